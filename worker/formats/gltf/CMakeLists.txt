@@ -1,0 +1,1 @@
+sinew_library(gltf PUBLIC sinew_rig PRIVATE simdjson::simdjson nlohmann_json::nlohmann_json OpenSSL::Crypto)

@@ -1,4 +1,12 @@
+# Each folder uses only those above it.
 add_subdirectory(base)
 add_subdirectory(rig)
+add_subdirectory(script)
+add_subdirectory(humanoid)
+add_subdirectory(controller)
 add_subdirectory(formats/bvh)
+add_subdirectory(formats/crab)
 add_subdirectory(formats/gltf)
+add_subdirectory(formats/unity)
+add_subdirectory(dsl)
+add_subdirectory(jobs)

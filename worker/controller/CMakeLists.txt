@@ -1,0 +1,1 @@
+sinew_library(controller PUBLIC sinew_base)

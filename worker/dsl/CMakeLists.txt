@@ -1,0 +1,1 @@
+sinew_library(dsl PUBLIC sinew_controller sinew_script)

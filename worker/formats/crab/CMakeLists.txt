@@ -1,0 +1,1 @@
+sinew_library(crab PUBLIC sinew_controller PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "worker/controller/graph.hpp"
+#include "worker/formats/unity/yaml_writer.hpp"
+
+// The parts of an AnimationClip, in order: the head, curves (each a head, keys and a tail), and the tail.
+//
+// The editor's copy of the curves and the binding cache are left empty, because Unity makes both again. Keys are in
+// their version 2 layout, which lacks only the weights and is a third shorter.
+namespace sinew::unity {
+
+struct ClipSettings {
+  double sample_rate = 60;
+  double duration = 0;
+  bool loops = false;
+};
+
+// Ends with the key `m_FloatCurves`, and `[]` unless it `has_curves`.
+void put_clip_head(std::string& out, FileId id, std::string_view name, bool has_curves);
+void put_clip_tail(std::string& out, const ClipSettings& settings);
+
+inline constexpr std::string_view k_curve_head =
+    "  - serializedVersion: 2\n    curve:\n      serializedVersion: 2\n      m_Curve:\n";
+void put_curve_tail(std::string& out, std::string_view attribute, std::string_view path, ClassId target);
+
+// A key is these pieces with a number after each but the last.
+inline constexpr std::string_view k_before_time = "      - serializedVersion: 2\n        time: ";
+inline constexpr std::string_view k_before_value = "\n        value: ";
+inline constexpr std::string_view k_before_in_slope = "\n        inSlope: ";
+inline constexpr std::string_view k_before_out_slope = "\n        outSlope: ";
+inline constexpr std::string_view k_key_end = "\n        tangentMode: 0\n";
+
+ClassId class_of(const controller::Curve& curve);
+void put_curve(std::string& out, const controller::Curve& curve);
+
+// The time of the clip's last key.
+double duration_of(const controller::Clip& clip);
+
+}  // namespace sinew::unity

@@ -1,0 +1,25 @@
+#include "worker/formats/unity/meta.hpp"
+
+#include "worker/base/path.hpp"
+#include "worker/formats/unity/yaml_writer.hpp"
+
+namespace sinew::unity {
+
+std::string meta_text(std::string_view asset_path, std::string_view guid) {
+  const ClassId type = extension_of(asset_path) == ".anim" ? ClassId::animation_clip : ClassId::animator_controller;
+  return fmt::format(
+      "fileFormatVersion: 2\nguid: {}\nNativeFormatImporter:\n  externalObjects: {{}}\n  mainObjectFileID: {}\n"
+      "  userData: \n  assetBundleName: \n  assetBundleVariant: \n",
+      guid, main_file_id(type));
+}
+
+std::optional<std::string> find_guid(std::string_view meta) {
+  constexpr std::string_view k_key = "\nguid: ";
+  const size_t key = meta.find(k_key);
+  if (key == std::string_view::npos) return std::nullopt;
+  meta.remove_prefix(key + k_key.size());
+  const std::string_view guid = meta.substr(0, meta.find_first_not_of("0123456789abcdefABCDEF"));
+  return guid.size() == 32 ? std::optional<std::string>(guid) : std::nullopt;
+}
+
+}  // namespace sinew::unity

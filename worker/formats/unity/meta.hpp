@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sinew::unity {
+
+// The .meta file for an .anim or a .controller at this path. `guid` is 32 hexadecimal digits.
+std::string meta_text(std::string_view asset_path, std::string_view guid);
+
+// The GUID in a .meta file, if it has a well-formed one.
+std::optional<std::string> find_guid(std::string_view meta);
+
+}  // namespace sinew::unity

@@ -1,0 +1,1 @@
+sinew_library(humanoid PUBLIC sinew_rig PRIVATE PkgConfig::hwy)

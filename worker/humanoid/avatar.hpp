@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+
+#include "worker/humanoid/bone_map.hpp"
+#include "worker/rig/pose.hpp"
+
+namespace sinew::humanoid {
+
+// A bone's muscle frame has x along the bone. Working in these frames removes the rig's own axes and unmapped joints.
+struct AvatarBone {
+  Bone parent = hips;                  // The nearest mapped one.
+  rig::Quat frame = rig::k_identity;   // The muscle frame in the T-pose, in model space.
+  rig::Quat post = rig::k_identity;    // From the joint's rotation to its muscle frame: Unity's m_PostQ.
+  rig::Quat pre = rig::k_identity;     // The muscle frame with all muscles at 0, in the parent's muscle frame.
+  rig::Vec3 offset{0};                 // From the parent, in the parent's muscle frame.
+  double mass_share = 0;               // This joint's weight in the centre of mass.
+};
+
+// What Unity derives from a bone map and a T-pose. Lengths are in the rig's own unit.
+struct Avatar {
+  BoneMap map;
+  rig::WorldPose t_pose;  // Of every joint, in model space, standing on y = 0.
+  std::array<AvatarBone, k_bone_count> bones;
+  rig::Vec3 centre_of_mass{0};
+  rig::Quat body_orientation = rig::k_identity;
+
+  // Positions in a clip are divided by this: Unity's m_Scale.
+  double human_scale() const { return centre_of_mass.y; }
+  const rig::Vec3& position(Bone bone) const { return t_pose[map[bone]].position; }
+};
+
+// `map` has every required bone.
+Avatar make_avatar(const BoneMap& map, rig::WorldPose t_pose);
+
+}  // namespace sinew::humanoid

@@ -1,0 +1,139 @@
+#include "worker/humanoid/limb_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "worker/rig/skeleton.hpp"
+
+namespace sinew::humanoid {
+namespace {
+
+constexpr size_t k_most_skipped = 3;  // Twist joints within one limb bone.
+constexpr size_t k_kept_limbs = 64;
+constexpr size_t k_kept_pairs = 24;
+constexpr double k_pinned = 100;
+
+template <typename Candidate>
+void keep_best(std::vector<Candidate>& candidates, size_t count) {
+  std::ranges::stable_sort(candidates, std::greater(), &Candidate::score);
+  if (candidates.size() > count) candidates.resize(count);
+}
+
+double part_fit(Part part, LimbKind kind, size_t slot) {
+  using Fits = std::array<double, 3>;
+  constexpr Fits k_unfit = {-4, -4, -4};
+  if (part == Part::unknown) return 0;
+  const auto arm_fits = [&]() -> Fits {
+    switch (part) {
+      case Part::shoulder: return {1, -3, -3};
+      case Part::arm: return {2, 0.5, -1};
+      case Part::upper_arm: return {3, -2, -3};
+      case Part::lower_arm: return {-3, 3, -1};
+      case Part::hand: return {-3, -3, 3};
+      case Part::palm: return {-4, -4, 0};
+      default: return k_unfit;
+    }
+  };
+  const auto leg_fits = [&]() -> Fits {
+    switch (part) {
+      case Part::hips: return {1, -3, -3};
+      case Part::leg: return {1.5, 1.5, -1};
+      case Part::upper_leg: return {3, -2, -3};
+      case Part::lower_leg: return {-3, 3, -1};
+      case Part::foot: return {-3, -3, 3};
+      default: return k_unfit;
+    }
+  };
+  return (kind == LimbKind::arm ? arm_fits() : leg_fits())[slot];
+}
+
+class LimbSearch {
+ public:
+  LimbSearch(const Survey& survey, LimbKind kind, const BoneMap& pinned)
+      : m_survey(survey), m_kind(kind), m_pinned(pinned) {}
+
+  std::vector<LimbCandidate> limbs() const {
+    std::vector<LimbCandidate> found;
+    for (int end = 0; end < std::ssize(m_survey.skeleton); ++end) {
+      for_each_bone_to(end, [&](int lower, double lower_detour) {
+        for_each_bone_to(lower, [&](int upper, double upper_detour) {
+          add_limb({upper, lower, end}, upper_detour + lower_detour, found);
+        });
+      });
+    }
+    keep_best(found, k_kept_limbs);
+    return found;
+  }
+
+  void add_pair(const LimbCandidate& a, const LimbCandidate& b, std::vector<LimbPair>& pairs) const {
+    const int fork = rig::common_ancestor(m_survey.skeleton, a.joints[0], b.joints[0]);
+    if (fork == rig::k_no_joint || fork == a.joints[0] || fork == b.joints[0]) return;
+    const double likeness = std::min(a.length, b.length) / std::max(a.length, b.length);
+    double score = a.score + b.score + 10 * (likeness - 1);
+    for (size_t slot = 0; slot < 3; ++slot) {
+      const std::optional<Side> side_a = m_survey.names[a.joints[slot]].side;
+      const std::optional<Side> side_b = m_survey.names[b.joints[slot]].side;
+      if (side_a && side_b) score += side_a == side_b ? -5 : 1;
+    }
+    if (likeness > 0.5) pairs.push_back({{a, b}, fork, score});
+  }
+
+ private:
+  // Visits each ancestor that a limb bone ending at `joint` could start at, with a penalty for the joints between:
+  // small for twist joints, which lie on the bone, and large for a real bend.
+  template <typename Visit>
+  void for_each_bone_to(int joint, Visit visit) const {
+    double path = 0;
+    int previous = joint;
+    for (size_t skipped = 0; skipped <= k_most_skipped; ++skipped) {
+      const int start = m_survey.skeleton[previous].parent;
+      if (start == rig::k_no_joint) return;
+      path += m_survey.distance(start, previous);
+      const double straight = m_survey.distance(start, joint);
+      if (straight > 0) visit(start, 0.3 * static_cast<double>(skipped) + 10 * (path / straight - 1));
+      previous = start;
+    }
+  }
+
+  double joint_fit(int joint, size_t slot) const {
+    for (const Side side : k_sides) {
+      const auto [upper, lower, end] = m_kind == LimbKind::arm ? arm(side) : leg(side);
+      if (m_pinned[std::array{upper, lower, end}[slot]] == joint) return k_pinned;
+    }
+    const bool is_attached_mesh = m_survey.skeleton[joint].has_mesh && m_survey.children[joint].empty();
+    return name_fit(m_survey.names[joint], m_kind, slot) - (is_attached_mesh ? 2 : 0);
+  }
+
+  void add_limb(const std::array<int, 3>& joints, double detour, std::vector<LimbCandidate>& found) const {
+    const double upper = m_survey.distance(joints[0], joints[1]);
+    const double lower = m_survey.distance(joints[1], joints[2]);
+    const double balance = std::min(upper, lower) / std::max(upper, lower);
+    const double names = joint_fit(joints[0], 0) + joint_fit(joints[1], 1) + joint_fit(joints[2], 2);
+    if (names < -3 || (balance < 0.4 && names < 4)) return;
+    // Length counts by its logarithm, so that the file's unit adds the same to every candidate.
+    found.push_back({joints, upper + lower, names + 3 * balance + 1.5 * std::log2(upper + lower) - detour});
+  }
+
+  const Survey& m_survey;
+  LimbKind m_kind;
+  const BoneMap& m_pinned;
+};
+
+}  // namespace
+
+double name_fit(const JointName& name, LimbKind kind, size_t slot) {
+  return part_fit(name.part, kind, slot) - (name.is_helper ? 3 : 0) - (name.is_tip ? 1 : 0);
+}
+
+std::vector<LimbPair> find_limb_pairs(const Survey& survey, LimbKind kind, const BoneMap& pinned) {
+  const LimbSearch search(survey, kind, pinned);
+  const std::vector<LimbCandidate> limbs = search.limbs();
+  std::vector<LimbPair> pairs;
+  for (size_t a = 0; a < limbs.size(); ++a) {
+    for (size_t b = a + 1; b < limbs.size(); ++b) search.add_pair(limbs[a], limbs[b], pairs);
+  }
+  keep_best(pairs, k_kept_pairs);
+  return pairs;
+}
+
+}  // namespace sinew::humanoid

@@ -1,0 +1,185 @@
+#include "worker/humanoid/mapper.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "worker/base/diagnostic.hpp"
+#include "worker/base/text.hpp"
+#include "worker/humanoid/extremities.hpp"
+#include "worker/humanoid/mapping_errors.hpp"
+#include "worker/humanoid/torso.hpp"
+#include "worker/rig/skeleton.hpp"
+
+namespace sinew::humanoid {
+namespace {
+
+using rig::Vec3;
+
+struct Body {
+  LimbPair legs;
+  LimbPair arms;
+  Torso torso;
+
+  double score() const { return legs.score + arms.score + torso.score; }
+};
+
+Vec3 between(const rig::WorldPose& pose, int from, int to) { return pose[to].position - pose[from].position; }
+
+// From the second limb to the first.
+Vec3 across(const rig::WorldPose& pose, const LimbPair& pair) {
+  return rig::unit(between(pose, pair.limbs[1].joints[0], pair.limbs[0].joints[0]));
+}
+
+// Positive if the user's choices, or failing that the names, put the first limb on the left.
+double stated_side(const Survey& survey, const LimbPair& pair, const Limb& left, const BoneMap& pinned) {
+  double votes = 0;
+  for (size_t slot = 0; slot < 3; ++slot) {
+    const Bone bone = std::array{left.upper, left.lower, left.end}[slot];
+    for (size_t i = 0; i < 2; ++i) {
+      const int joint = pair.limbs[i].joints[slot];
+      const double if_left = i == 0 ? 1 : -1;
+      if (const std::optional<Side> side = survey.names[joint].side) votes += side == Side::left ? if_left : -if_left;
+      if (pinned[bone] == joint) votes += 1000 * if_left;
+      if (pinned[on_side(bone, Side::right)] == joint) votes -= 1000 * if_left;
+    }
+  }
+  return votes;
+}
+
+// Knees bend backwards and feet point forwards, which tells left from right in any pose. From -1 to 1.
+double bend_side(const Survey& survey, const LimbPair& legs) {
+  double sum = 0;
+  for (const LimbCandidate& limb : legs.limbs) {
+    const auto [thigh, shin, foot] = limb.joints;
+    const int toes = find_toes(survey, foot);
+    const auto add = [&, thigh = thigh, shin = shin, foot = foot](const rig::WorldPose& pose) {
+      const Vec3 down = rig::unit(between(pose, shin, foot));
+      const Vec3 forward = toes != rig::k_no_joint ? between(pose, foot, toes) : pose[foot].tip - pose[foot].position;
+      const Vec3 left = glm::cross(rig::unit(between(pose, thigh, shin)) + rig::unit(forward), down);
+      sum += glm::dot(left, across(pose, legs));
+    };
+    add(survey.rest);
+    std::ranges::for_each(survey.frames, add);
+  }
+  return std::clamp(sum / (2 * static_cast<double>(survey.frames.size() + 1)), -1.0, 1.0);
+}
+
+// Puts the left limbs first. Clear shape outweighs names, since some rigs have them swapped; with neither, the figure
+// is taken to face +Z.
+void sort_sides(const Survey& survey, const BoneMap& pinned, Body& body) {
+  const double bend = bend_side(survey, body.legs);
+  const double legs_vote = stated_side(survey, body.legs, leg(Side::left), pinned) + 20 * bend +
+                           0.5 * across(survey.shape(), body.legs).x;
+  if (legs_vote < 0) std::swap(body.legs.limbs[0], body.legs.limbs[1]);
+
+  const double agreement = glm::dot(across(survey.shape(), body.arms), across(survey.shape(), body.legs));
+  if (stated_side(survey, body.arms, arm(Side::left), pinned) + 10 * agreement < 0) {
+    std::swap(body.arms.limbs[0], body.arms.limbs[1]);
+  }
+}
+
+// At rest, a four-legged animal has a level back with all limbs hanging from it, whatever they are called.
+bool stands_on_all_fours(const Survey& survey, const Body& body) {
+  const auto reach = [&](const LimbPair& pair) {
+    Vec3 sum(0);
+    for (const LimbCandidate& limb : pair.limbs) sum += rig::unit(between(survey.rest, limb.joints[0], limb.joints[2]));
+    return sum / 2.0;
+  };
+  const Vec3 back = between(survey.rest, body.legs.limbs[0].joints[0], body.arms.limbs[0].joints[0]) +
+                    between(survey.rest, body.legs.limbs[1].joints[0], body.arms.limbs[1].joints[0]);
+  return survey.model.declares_y_up && std::abs(rig::unit(back).y) < 0.5 && reach(body.legs).y < -0.5 &&
+         reach(body.arms).y < -0.5;
+}
+
+std::optional<Body> find_body(const Survey& survey, const std::vector<LimbPair>& all_legs,
+                              const std::vector<LimbPair>& all_arms, const BoneMap& pinned) {
+  const double best_torso = pinned.has(head) ? 100 : 6;
+  std::optional<Body> best;
+  for (const LimbPair& legs : all_legs) {
+    for (const LimbPair& arms : all_arms) {
+      if (best && legs.score + arms.score + best_torso <= best->score()) break;
+      const std::optional<Torso> torso = find_torso(survey, legs, arms, pinned);
+      if (torso && (!best || Body{legs, arms, *torso}.score() > best->score())) best = {legs, arms, *torso};
+    }
+  }
+  return best;
+}
+
+int find_shoulder(const Survey& survey, int chest_joint, int upper_arm) {
+  std::vector<int> links = rig::joints_between(survey.skeleton, chest_joint, upper_arm);
+  std::erase_if(links, [&](int joint) { return survey.distance(joint, upper_arm) == 0; });
+  const auto named = std::ranges::find_if(links, [&](int joint) {
+    const JointName& name = survey.names[joint];
+    return !name.is_helper && (name.part == Part::clavicle || name.part == Part::shoulder);
+  });
+  return named != links.end() ? *named : (links.empty() ? rig::k_no_joint : links.back());
+}
+
+BoneMap to_map(const Survey& survey, const Body& body) {
+  BoneMap map = body.torso.map;
+  for (const Side side : k_sides) {
+    const auto assign = [&](const Limb& limb, const LimbPair& pair) {
+      const std::array<int, 3>& joints = pair.limbs[static_cast<size_t>(side)].joints;
+      map[limb.upper] = joints[0];
+      map[limb.lower] = joints[1];
+      map[limb.end] = joints[2];
+    };
+    assign(leg(side), body.legs);
+    assign(arm(side), body.arms);
+    map[on_side(left_shoulder, side)] = find_shoulder(survey, body.arms.fork, map[arm(side).upper]);
+  }
+  return map;
+}
+
+int resolve_choice(const rig::Skeleton& skeleton, Bone bone, const std::string& name, const std::string& path) {
+  const std::vector<int> joints = rig::find_joints(skeleton, name);
+  if (joints.size() == 1) return joints.front();
+  const std::vector<std::string> labels = rig::joint_labels(skeleton);
+  const std::string subject = fmt::format("`{}`, chosen for {},", shorten(name), info(bone).name);
+  if (joints.empty()) throw InputError("bone-choice", {path}, subject + " is not a joint", did_you_mean(name, labels));
+  throw InputError("bone-choice", {path},
+                   fmt::format("{} could be `{}` or `{}`", subject, labels[joints[0]], labels[joints[1]]),
+                   "write the joint's path");
+}
+
+// A choice takes its joint from whichever bone the mapper gave it to.
+void apply_choices(const BoneChoices& choices, const BoneMap& pinned, BoneMap& map) {
+  for (const auto& [chosen, name] : choices) {
+    for (const Bone bone : bones_parents_first()) {
+      if (map[bone] == pinned[chosen] && !choices.contains(bone)) map[bone] = rig::k_no_joint;
+    }
+    map[chosen] = pinned[chosen];
+  }
+}
+
+}  // namespace
+
+BoneMap map_bones(const Survey& survey, const BoneChoices& choices, const std::string& path) {
+  BoneMap pinned;
+  for (const auto& [bone, name] : choices) {
+    if (!name.empty()) pinned[bone] = resolve_choice(survey.skeleton, bone, name, path);
+  }
+
+  const std::vector<LimbPair> legs = find_limb_pairs(survey, LimbKind::leg, pinned);
+  const std::vector<LimbPair> arms = find_limb_pairs(survey, LimbKind::arm, pinned);
+  BoneMap map;
+  if (std::optional<Body> body = find_body(survey, legs, arms, pinned)) {
+    if (!pinned.has(hips) && stands_on_all_fours(survey, *body)) {
+      throw InputError(std::string(k_not_humanoid), {path}, "the rig stands on four legs, so it has no arms to map",
+                       "to convert it all the same, choose its Hips with `bones` in sinew.toml or with --bone");
+    }
+    sort_sides(survey, pinned, *body);
+    map = to_map(survey, *body);
+    map_extremities(survey, map);
+  } else {
+    map = map_by_name_alone(survey);
+  }
+  apply_choices(choices, pinned, map);
+  require_complete(survey, map, path);
+  require_hierarchy(survey, map, choices.empty() ? k_not_humanoid : "bone-choice", path);
+  return map;
+}
+
+}  // namespace sinew::humanoid

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+#include "worker/base/sources.hpp"
+#include "worker/jobs/options.hpp"
+
+// A job is a pure function from its description and the bytes that it reads to artifacts and diagnostics. It touches
+// no disk, clock or network of its own, so its result can be cached, and it can run anywhere.
+namespace sinew::jobs {
+
+struct Job {
+  JobKind kind;
+  std::string source;  // A project path.
+  Options options;
+  // The user asked for this source by a rule, so a model that is no humanoid is an error and not just passed over.
+  bool is_requested = false;
+
+  // Everything but the inputs' bytes that the result depends on.
+  std::string identity() const;
+
+  bool operator==(const Job&) const = default;
+};
+
+// By the extension, in any letter case.
+std::optional<JobKind> kind_of_source(std::string_view path);
+std::string_view to_string(JobKind kind);
+
+class Artifacts {
+ public:
+  virtual ~Artifacts() = default;
+
+  // Starts the next artifact, which ends the one before. `name` is a file name: the source's stem, then either the
+  // extension or `@` and more.
+  virtual ByteSink& open(const std::string& name) = 0;
+};
+
+// The job has failed if there is an error among the diagnostics, and its artifacts are then to be discarded.
+// Throws Cancelled, and whatever `artifacts` throws.
+Diagnostics run(const Job& job, Sources& sources, Artifacts& artifacts, const std::stop_token& stop = {});
+
+}  // namespace sinew::jobs

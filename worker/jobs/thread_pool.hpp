@@ -1,0 +1,41 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <thread>
+#include <vector>
+
+#include "worker/jobs/mutex.hpp"
+
+namespace sinew::jobs {
+
+// Runs tasks, which must not throw. A pool of one thread runs them in order. Thread-safe.
+class ThreadPool {
+ public:
+  enum class Priority : uint8_t { normal, urgent };
+
+  // Threads start as they are needed.
+  explicit ThreadPool(size_t most_threads) : m_most_threads(most_threads) {}
+  ~ThreadPool() { stop(); }
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+
+  void post(std::function<void()> task, Priority priority = Priority::normal);
+
+  // Runs what is queued and waits for it. Tasks posted from now on are dropped. Not to be called from a task.
+  void stop();
+
+ private:
+  void work();
+
+  const size_t m_most_threads;
+  Mutex m_mutex;
+  Signal m_has_work;
+  std::deque<std::function<void()>> m_urgent ABSL_GUARDED_BY(m_mutex);
+  std::deque<std::function<void()>> m_normal ABSL_GUARDED_BY(m_mutex);
+  std::vector<std::thread> m_threads ABSL_GUARDED_BY(m_mutex);
+  size_t m_idle_threads ABSL_GUARDED_BY(m_mutex) = 0;
+  bool m_is_stopping ABSL_GUARDED_BY(m_mutex) = false;
+};
+
+}  // namespace sinew::jobs

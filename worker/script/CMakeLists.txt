@@ -1,0 +1,1 @@
+sinew_library(script PUBLIC sinew_base PRIVATE FastFloat::fast_float PkgConfig::utf8proc)

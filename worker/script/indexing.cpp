@@ -1,0 +1,101 @@
+#include "worker/script/indexing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "worker/base/text.hpp"
+#include "worker/script/error.hpp"
+#include "worker/script/format.hpp"
+
+namespace sinew::script {
+namespace {
+
+[[noreturn]] void fail_key(const Value& container, const Value& key) {
+  throw ScriptError(fmt::format("{} cannot be indexed with {}", type_name(container), type_name(key)));
+}
+
+size_t checked_index(const Value& container, const Value& key, size_t size) {
+  if (!key.is(Type::integer)) fail_key(container, key);
+  const auto count = static_cast<int64_t>(size);
+  const int64_t index = key.integer();
+  if (index >= count || index < -count) {
+    throw ScriptError(fmt::format("index {} is outside this {} of length {}", index, type_name(container), size));
+  }
+  return static_cast<size_t>(index < 0 ? count + index : index);
+}
+
+std::string_view selected_text(const Value& container, const Value& key) {
+  if (!container.is(Type::string)) fail_key(container, key);
+  const size_t length = text_length(container.text());
+  return slice_text(container.text(), key.is(Type::range) ? clamp_slice(key.as<Range>(), length)
+                                                          : Slice{checked_index(container, key, length), 1});
+}
+
+}  // namespace
+
+const Value* find_element(const Value& container, const Value& key) {
+  if (container.is(Type::array)) {
+    const Values& items = container.as<Array>().items;
+    return &items[checked_index(container, key, items.size())];
+  }
+  if (!container.is(Type::map)) return nullptr;
+  if (!key.is(Type::string)) fail_key(container, key);
+  return container.as<Map>().find(key.text());
+}
+
+Value* edit_element(Value& container, const Value& key) {
+  if (container.is(Type::array)) {
+    const size_t index = checked_index(container, key, container.as<Array>().items.size());
+    return &container.edit<Array>().items[index];
+  }
+  if (!container.is(Type::map)) return nullptr;
+  if (!key.is(Type::string)) fail_key(container, key);
+  return &container.edit<Map>()[key.text()];
+}
+
+Value get_element(const Value& container, const Value& key) {
+  if (const Value* element = find_element(container, key)) return *element;
+  if (container.is(Type::map)) return {};
+  const std::string_view text = selected_text(container, key);
+  size_t position = 0;
+  return key.is(Type::range) ? Value(text) : Value(next_character(text, position));
+}
+
+void set_element(Value& container, const Value& key, Value element) {
+  if (Value* slot = edit_element(container, key)) {
+    *slot = std::move(element);
+    return;
+  }
+  const std::string_view old = selected_text(container, key);
+  if (!element.is(key.is(Type::range) ? Type::string : Type::character)) {
+    throw ScriptError(fmt::format("{} cannot be put into a string this way", type_name(element)));
+  }
+  const auto offset = static_cast<size_t>(old.data() - container.text().data());
+  container.edit<String>().text.replace(offset, old.size(), to_text(element).text());
+}
+
+Slice clamp_slice(int64_t start, int64_t count, size_t size) {
+  const auto length = static_cast<int64_t>(size);
+  const int64_t first = std::clamp<int64_t>(start < 0 ? length + start : start, 0, length);
+  return {static_cast<size_t>(first), static_cast<size_t>(std::clamp<int64_t>(count, 0, length - first))};
+}
+
+Slice clamp_slice(const Range& range, size_t size) {
+  const auto length = static_cast<int64_t>(size);
+  const int64_t first = std::clamp<int64_t>(range.start, 0, length);
+  return clamp_slice(first, std::clamp<int64_t>(range.end, -1, length) - first + (range.includes_end ? 1 : 0), size);
+}
+
+std::string_view slice_text(std::string_view text, Slice slice) {
+  Meter::current().spend((slice.start + slice.count) / 2);
+  text.remove_prefix(byte_offset(text, slice.start));
+  return text.substr(0, byte_offset(text, slice.count));
+}
+
+size_t text_length(std::string_view text) {
+  Meter::current().spend(text.size() / 2);
+  return character_count(text);
+}
+
+}  // namespace sinew::script

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "worker/script/value.hpp"
+
+// `container[key]`. A negative index counts from the end. All throw ScriptError for a key that does not fit.
+namespace sinew::script {
+
+// Null if the element is not stored as a value: a string's character, or a map's missing entry.
+const Value* find_element(const Value& container, const Value& key);
+
+// As above, for changing the element. Adds a map's missing entry.
+Value* edit_element(Value& container, const Value& key);
+
+Value get_element(const Value& container, const Value& key);
+void set_element(Value& container, const Value& key, Value element);
+
+struct Slice {
+  size_t start;
+  size_t count;
+};
+
+// The part of `size` elements that a start and a count, or a range, select. Clamped, never an error.
+Slice clamp_slice(int64_t start, int64_t count, size_t size);
+Slice clamp_slice(const Range& range, size_t size);
+
+// `slice` counts characters. Costs operations in proportion to the text.
+std::string_view slice_text(std::string_view text, Slice slice);
+size_t text_length(std::string_view text);
+
+}  // namespace sinew::script

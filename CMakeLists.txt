@@ -12,7 +12,11 @@ include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
+add_subdirectory(proto)
+add_subdirectory(schema)
 add_subdirectory(worker)
+add_subdirectory(server)
+add_subdirectory(client)
 
 if(SINEW_BUILD_TESTS)
   enable_testing()

@@ -69,7 +69,8 @@ void tidy(Diagnostics& diagnostics) {
   diagnostics.erase(std::ranges::unique(faults).begin(), diagnostics.end());
   if (diagnostics.size() <= k_most_diagnostics) return;
   Diagnostic& last = diagnostics[k_most_diagnostics];
-  last = {last.severity, "limit", last.location, fmt::format("{} more are not shown", diagnostics.size() - k_most_diagnostics)};
+  last = {last.severity, "limit", last.location,
+          fmt::format("{} more are not shown", diagnostics.size() - k_most_diagnostics)};
   diagnostics.resize(k_most_diagnostics + 1);
 }
 
@@ -100,7 +101,6 @@ Evaluation evaluate_controller(Sources& sources, const std::string& path) {
         error("one-controller", {path}, "the script makes no controller", "start with `let aac = AnimatorAsCode();`"));
   }
   if (has_errors(result.diagnostics)) result.graph.reset();
-  add_excerpts(result.diagnostics, sources);
   return result;
 }
 

@@ -44,14 +44,14 @@ Value add_timed_key(const Call& c, const std::string& property) {
   return add_key(c, property, time, number_argument(c, 4));
 }
 
-std::string project_path(const Call& c, std::string_view folder, const std::string& written) {
+std::string project_path(std::string_view folder, const std::string& written) {
   std::optional<std::string> path = resolve_path(folder, written);
   if (!path) throw script::ScriptError(fmt::format("`{}` is outside the project", shorten(written, 200)));
   return std::move(*path);
 }
 
 Value stored_clip(const Call& c) {
-  std::string source = project_path(c, session(c).stores[index_of(c[0])], text_argument(c, 1));
+  std::string source = project_path(session(c).stores[index_of(c[0])], text_argument(c, 1));
   if (extension_of(source) != ".anim") source += ".anim";
   const auto [entry, is_new] = session(c).clip_by_source.try_emplace(source);
   if (is_new) {
@@ -62,11 +62,12 @@ Value stored_clip(const Call& c) {
 }
 
 void add_clip_functions(script::Library& library) {
-  library.add("clip", "Aac, string", [](const Call& c) { return handle("Clip", add_clip(c, text_argument(c, 1), "")); });
+  library.add("clip", "Aac, string",
+              [](const Call& c) { return handle("Clip", add_clip(c, text_argument(c, 1), "")); });
   library.add("clip", "AnimationStore, string", stored_clip);
   library.add("AnimationStore", "Aac, string", [](const Call& c) {
     script::Meter::current().take_memory(sizeof(std::string));
-    session(c).stores.push_back(project_path(c, "", text_argument(c, 1)));
+    session(c).stores.push_back(project_path("", text_argument(c, 1)));
     return handle("AnimationStore", session(c).stores.size() - 1);
   });
   library.add("looping", "Clip, bool", [](const Call& c) {

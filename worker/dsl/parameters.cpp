@@ -49,7 +49,8 @@ Value compare(const Call& c, Operator op, size_t value_index) {
 
   const bool is_bool = parameter.type == ParameterType::boolean;
   const bool is_fraction = value.is(Type::floating) && value.number() != std::floor(value.number());
-  if (is_bool ? !value.is(Type::boolean) : !value.is_number() || (parameter.type == ParameterType::integer && is_fraction)) {
+  if (is_bool ? !value.is(Type::boolean)
+              : !value.is_number() || (parameter.type == ParameterType::integer && is_fraction)) {
     refuse(fmt::format("it cannot be compared with {}", shorten(script::to_text(value, script::Style::debug).text())));
   } else if (op != Operator::equal && op != Operator::not_equal && is_bool) {
     refuse("only `==` and `!=` work on it");

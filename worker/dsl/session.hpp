@@ -59,7 +59,9 @@ struct Handle final : script::HostObject {
   Index index;
 };
 
-inline Value handle(std::string_view type, size_t index = 0) { return Value::make<Handle>(type, static_cast<Index>(index)); }
+inline Value handle(std::string_view type, size_t index = 0) {
+  return Value::make<Handle>(type, static_cast<Index>(index));
+}
 inline Index index_of(const Value& value) { return value.as<Handle>().index; }
 
 inline constexpr std::string_view k_parameter_types = "FloatParam|IntParam|BoolParam";

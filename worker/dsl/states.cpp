@@ -14,7 +14,8 @@ controller::GridPosition position_arguments(const Call& c) { return {integer_arg
 
 Value add_layer(const Call& c) {
   controller::Graph& g = graph(c);
-  g.machines.push_back({.name = text_argument(c, 1), .layer = static_cast<Index>(g.layers.size()), .origin = origin(c)});
+  g.machines.push_back(
+      {.name = text_argument(c, 1), .layer = static_cast<Index>(g.layers.size()), .origin = origin(c)});
   g.layers.push_back(static_cast<Index>(g.machines.size() - 1));
   return handle("Layer", g.layers.back());
 }

@@ -9,12 +9,12 @@ namespace sinew::humanoid {
 
 // A bone's muscle frame has x along the bone. Working in these frames removes the rig's own axes and unmapped joints.
 struct AvatarBone {
-  Bone parent = hips;                  // The nearest mapped one.
-  rig::Quat frame = rig::k_identity;   // The muscle frame in the T-pose, in model space.
-  rig::Quat post = rig::k_identity;    // From the joint's rotation to its muscle frame: Unity's m_PostQ.
-  rig::Quat pre = rig::k_identity;     // The muscle frame with all muscles at 0, in the parent's muscle frame.
-  rig::Vec3 offset{0};                 // From the parent, in the parent's muscle frame.
-  double mass_share = 0;               // This joint's weight in the centre of mass.
+  Bone parent = hips;                 // The nearest mapped one.
+  rig::Quat frame = rig::k_identity;  // The muscle frame in the T-pose, in model space.
+  rig::Quat post = rig::k_identity;   // From the joint's rotation to its muscle frame: Unity's m_PostQ.
+  rig::Quat pre = rig::k_identity;    // The muscle frame with all muscles at 0, in the parent's muscle frame.
+  rig::Vec3 offset{0};                // From the parent, in the parent's muscle frame.
+  double mass_share = 0;              // This joint's weight in the centre of mass.
 };
 
 // What Unity derives from a bone map and a T-pose. Lengths are in the rig's own unit.

@@ -40,7 +40,9 @@ struct Tables {
     return {text[0] == '+' ? 1 : -1, text[1] == '+' ? 1 : -1, text[2] == '+' ? 1 : -1};
   }
 
-  static Vec3 neutral(Side side, const Vec3& left) { return side == Side::left ? left : Vec3(left.x, -left.y, -left.z); }
+  static Vec3 neutral(Side side, const Vec3& left) {
+    return side == Side::left ? left : Vec3(left.x, -left.y, -left.z);
+  }
 
   void add(Bone bone, BoneInfo row) {
     bones[bone] = std::move(row);

@@ -123,7 +123,8 @@ class alignas(64) Solver {
     }
   }
 
-  void pose_joint(const KernelJoint& joint, const JointBlock& block, const JointState& parent, JointState& state) const {
+  void pose_joint(const KernelJoint& joint, const JointBlock& block, const JointState& parent,
+                  JointState& state) const {
     const size_t at = m_first_frame;
     const Rotations local = unit(Rotations{load(&block.rotation[0][at]), hn::Neg(load(&block.rotation[1][at])),
                                            hn::Neg(load(&block.rotation[2][at])), load(&block.rotation[3][at])});

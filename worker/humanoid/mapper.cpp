@@ -70,8 +70,8 @@ double bend_side(const Survey& survey, const LimbPair& legs) {
 // is taken to face +Z.
 void sort_sides(const Survey& survey, const BoneMap& pinned, Body& body) {
   const double bend = bend_side(survey, body.legs);
-  const double legs_vote = stated_side(survey, body.legs, leg(Side::left), pinned) + 20 * bend +
-                           0.5 * across(survey.shape(), body.legs).x;
+  const double legs_vote =
+      stated_side(survey, body.legs, leg(Side::left), pinned) + 20 * bend + 0.5 * across(survey.shape(), body.legs).x;
   if (legs_vote < 0) std::swap(body.legs.limbs[0], body.legs.limbs[1]);
 
   const double agreement = glm::dot(across(survey.shape(), body.arms), across(survey.shape(), body.legs));

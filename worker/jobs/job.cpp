@@ -40,7 +40,8 @@ std::vector<std::string> output_stems(const Job& job, const rig::Model& model) {
   for (const rig::Clip& clip : model.clips) {
     const std::string wanted = stem + "@" + safe_file_name(clip.name);
     std::string& chosen = stems.emplace_back(wanted);
-    for (size_t n = stems.size(); !taken.insert(fold_name(chosen)).second; ++n) chosen = fmt::format("{} {}", wanted, n);
+    for (size_t n = stems.size(); !taken.insert(fold_name(chosen)).second; ++n)
+      chosen = fmt::format("{} {}", wanted, n);
   }
   return stems;
 }
@@ -75,7 +76,8 @@ void build_clips(const Job& job, Sources& sources, Artifacts& artifacts, Diagnos
   size_t frames = 0;
   for (const rig::Clip& clip : model.clips) frames += only == nullptr ? clip.frame_count : 0;
   if (frames > k_most_frames_a_model) {
-    throw InputError("limit", {job.source}, fmt::format("a model's clips may have {} frames in all", k_most_frames_a_model));
+    throw InputError("limit", {job.source},
+                     fmt::format("a model's clips may have {} frames in all", k_most_frames_a_model));
   }
   for (size_t i = 0; i < model.clips.size(); ++i) {
     if (only != nullptr && only != &model.clips[i]) continue;

@@ -45,7 +45,7 @@ std::span<const OptionInfo> option_table() {
       {"up", "--up", "AXIS", k_clips, std::string("auto"), "The file's up axis: auto, x, y, z, -x, -y or -z"},
       {"bones", "--bone", "BONE=JOINT", k_clips, NameTable(),
        "Choose the joint for a human bone, by name or path; no joint leaves the bone unmapped"},
-      {"write_defaults", "--write-defaults", "", JobKind::controller, false, "Turn Write Defaults on in every state"},
+      {"write_defaults", "", "", JobKind::controller, false, "Turn Write Defaults on in every state"},
   };
   return table;
 }

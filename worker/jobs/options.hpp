@@ -17,8 +17,8 @@ using NameTable = std::map<std::string, std::string>;
 using OptionValue = std::variant<bool, double, std::string, NameTable>;
 
 struct OptionInfo {
-  std::string_view name;  // The manifest's key.
-  std::string_view flag;
+  std::string_view name;         // The manifest's key.
+  std::string_view flag;         // Of `sinew convert`, for the options of conversion.
   std::string_view placeholder;  // For the flag's value.
   JobKind kind;
   OptionValue default_value;  // Also gives the type.

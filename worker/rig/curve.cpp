@@ -90,9 +90,9 @@ void try_short_segments(const Frames& frames) {
 
 HWY_INLINE bool fits(const Frames& frames, size_t start, size_t length) {
   const auto span = static_cast<float>(length);
-  const Segment s = segment(splat(frames.values[start]), splat(frames.slopes[start]),
-                            splat(frames.values[start + length]), splat(frames.slopes[start + length]),
-                            span * frames.seconds_a_frame);
+  const Segment s =
+      segment(splat(frames.values[start]), splat(frames.slopes[start]), splat(frames.values[start + length]),
+              splat(frames.slopes[start + length]), span * frames.seconds_a_frame);
   const Floats u_a_frame = splat(1 / span);
   for (size_t step = 1; step < length; step += k_lanes) {
     const Floats steps = splat(static_cast<float>(step)) + hn::Iota(Tag(), 0);

@@ -29,7 +29,8 @@ class Operand {
   uint32_t m_bits = 0;
 };
 
-// `a` is a register unless stated. `b` and `c` are operands; where they are plain numbers, their index holds the number.
+// `a` is a register unless stated. `b` and `c` are operands; where they are plain numbers, their index holds the
+// number.
 enum class Op : uint8_t {
   move,   // a = b
   clear,  // Empties b registers from a.

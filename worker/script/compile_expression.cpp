@@ -90,7 +90,8 @@ void FunctionCompiler::emit_unknown_variable(const Node& node) {
     for (const Variable& variable : m_variables) names.emplace_back(variable.name);
     hint = did_you_mean(node.name, names);
   }
-  if (hint.empty() && !m_syntax.name.empty()) hint = "a function sees only its parameters, and constants as global::NAME";
+  if (hint.empty() && !m_syntax.name.empty())
+    hint = "a function sees only its parameters, and constants as global::NAME";
   const Operand message = constant(Value(fmt::format("there is no variable `{}`", node.name)));
   emit(node.position, Op::fail, 0, message, constant(Value(hint)));
 }
@@ -185,7 +186,8 @@ void FunctionCompiler::compile_call(const Node& node, uint32_t target) {
     return;
   }
   m_function.sites.push_back(std::move(site));
-  emit(node.position, is_method ? Op::call_method : Op::call, target, number(base), number(m_function.sites.size() - 1));
+  emit(node.position, is_method ? Op::call_method : Op::call, target, number(base),
+       number(m_function.sites.size() - 1));
   land(to_end);
 }
 

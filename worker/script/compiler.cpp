@@ -32,7 +32,8 @@ void FunctionCompiler::fail(Position position, std::string message) const {
   throw InputError("script-syntax", locate(m_module.path, position), std::move(message));
 }
 
-size_t FunctionCompiler::emit(Position position, Op code, uint32_t a, Operand b, Operand c, std::optional<Operator> op) {
+size_t FunctionCompiler::emit(Position position, Op code, uint32_t a, Operand b, Operand c,
+                              std::optional<Operator> op) {
   m_function.code.push_back({code, op.value_or(Operator::add), a, b, c});
   m_function.positions.push_back(position);
   return m_function.code.size() - 1;
@@ -102,7 +103,8 @@ void FunctionCompiler::compile(const Node& node, Target target) {
 void FunctionCompiler::compile_block(const Node& node, Target target) {
   const Mark start = mark();
   ++m_block_depth;
-  for (const Node& statement : node.children) compile(statement, &statement == &node.children.back() ? target : Target());
+  for (const Node& statement : node.children)
+    compile(statement, &statement == &node.children.back() ? target : Target());
   if (node.children.empty() && target) emit(node.position, Op::clear, *target, number(1));
   if (--m_block_depth == 0) compile_exports();
   close_scope(start, node.position);

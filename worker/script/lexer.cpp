@@ -14,10 +14,11 @@ namespace sinew::script {
 namespace {
 
 // Longer symbols come before those that they start with.
-constexpr auto k_symbols = std::to_array<std::string_view>(
-    {"(",  ")",  ",",  ";",  "[",  "]",  "{",  "}",  "**=", "<<=", ">>=", "..=", "#{", "?.", "?[", "??", "::",
-     "=>", "==", "!=", "<=", ">=", "&&", "||", "**", "<<",  ">>",  "..",  "+=",  "-=", "*=", "/=", "%=", "&=",
-     "|=", "^=", ".",  ":",  "=",  "+",  "-",  "*",  "/",   "%",   "<",   ">",   "!",  "&",  "|",  "^"});
+constexpr auto k_symbols =
+    std::to_array<std::string_view>({"(",  ")",  ",",  ";",  "[",  "]",  "{",  "}",  "**=", "<<=", ">>=", "..=", "#{",
+                                     "?.", "?[", "??", "::", "=>", "==", "!=", "<=", ">=",  "&&",  "||",  "**",  "<<",
+                                     ">>", "..", "+=", "-=", "*=", "/=", "%=", "&=", "|=",  "^=",  ".",   ":",   "=",
+                                     "+",  "-",  "*",  "/",  "%",  "<",  ">",  "!",  "&",   "|",   "^"});
 
 constexpr auto k_keywords = std::to_array<std::string_view>(
     {"_",      "as", "break", "catch", "const",   "continue", "do",     "else", "export", "fn",  "for",   "if",
@@ -75,7 +76,9 @@ class Lexer {
     m_start_position = m_position;
   }
   std::string_view marked() const { return m_source.substr(m_start, m_offset - m_start); }
-  void add(TokenKind kind, Value value = {}) { m_tokens.push_back({kind, marked(), m_start_position, std::move(value)}); }
+  void add(TokenKind kind, Value value = {}) {
+    m_tokens.push_back({kind, marked(), m_start_position, std::move(value)});
+  }
 
   [[noreturn]] void fail(Position position, std::string message, std::string hint = {}) const {
     throw InputError("script-syntax", locate(m_path, position), std::move(message), std::move(hint));
@@ -134,7 +137,8 @@ class Lexer {
   }
 
   void read_symbol() {
-    if (std::ranges::none_of(k_symbols, [&](std::string_view symbol) { return symbol[0] == peek() && accept(symbol); })) {
+    if (std::ranges::none_of(k_symbols,
+                             [&](std::string_view symbol) { return symbol[0] == peek() && accept(symbol); })) {
       const char32_t character = take_character();
       const bool is_curly_quote = character >= 0x2018 && character <= 0x201D;
       fail(m_start_position, fmt::format("`{}` has no meaning here", marked()),

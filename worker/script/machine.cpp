@@ -103,7 +103,8 @@ Value Machine::invoke(const Function& function, std::span<Value> arguments, Valu
       place_error(fault);
       m_meter.spend(fault.is_catchable() ? k_cost_of_catching : 0);
       const auto at = static_cast<uint32_t>(frame.at - function.code.data());
-      const auto handler = std::ranges::find_if(function.handlers, [&](auto& h) { return h.begin <= at && at < h.end; });
+      const auto handler =
+          std::ranges::find_if(function.handlers, [&](auto& h) { return h.begin <= at && at < h.end; });
       if (!fault.is_catchable() || handler == function.handlers.end()) throw;
       Value& caught = frame.registers[handler->error_register];
       caught = fault.is_thrown_value ? std::move(m_thrown) : Value::make<Map>();
@@ -224,7 +225,9 @@ void Machine::execute_rare(Frame& frame, const Instruction& instruction) {
     case Op::make_text: target() = Value::make<String>(); break;
     case Op::append_text: append_value(target().edit<String>().text, frame.take(b)); break;
     case Op::make_pointer: target() = make_pointer(frame.read(b).text()); break;
-    case Op::make_closure: target() = Value::make<FunctionPointer>("closure", module, &module.functions[b.index()]); break;
+    case Op::make_closure:
+      target() = Value::make<FunctionPointer>("closure", module, &module.functions[b.index()]);
+      break;
     case Op::capture: target().edit<FunctionPointer>().curried.push_back(frame.read(b)); break;
     case Op::make_cell: target() = make_cell(frame.take(b)); break;
     case Op::load_cell: target() = open_cell(frame.read(b)).value; break;

@@ -59,7 +59,9 @@ class Machine {
     const Value& read(Operand operand) const {
       return operand.is_constant() ? function->constants[operand.index()] : registers[operand.index()];
     }
-    Value take(Operand operand) { return operand.is_temporary() ? std::move(registers[operand.index()]) : Value(read(operand)); }
+    Value take(Operand operand) {
+      return operand.is_temporary() ? std::move(registers[operand.index()]) : Value(read(operand));
+    }
   };
 
   enum class Access : uint8_t { read, write };

@@ -112,7 +112,8 @@ Value Machine::call_method(Frame& frame, const CallSite& site, uint32_t base) {
 
   Value copy = std::move(all[0]);
   if (place.constant_name.empty()) copy = Value();
-  Value& receiver = place.constant_name.empty() ? follow(frame, place, place.steps.size(), Access::write, scratch) : copy;
+  Value& receiver =
+      place.constant_name.empty() ? follow(frame, place, place.steps.size(), Access::write, scratch) : copy;
   const Cell* cell = place.root == Place::Root::cell ? &frame.registers[place.index].as<Cell>() : nullptr;
   if (cell != nullptr) cell->is_borrowed = true;
   if (is_native) std::swap(receiver, all[0]);
@@ -125,7 +126,8 @@ Value Machine::call_method(Frame& frame, const CallSite& site, uint32_t base) {
 }
 
 Value Machine::call(const Value& pointer, std::span<Value> arguments, Value* self) {
-  const Value kept = pointer;  // NOLINT(performance-unnecessary-copy-initialization): the call may overwrite the original
+  const Value kept =
+      pointer;  // NOLINT(performance-unnecessary-copy-initialization): the call may overwrite the original
   const auto& callee = kept.as<FunctionPointer>();
   const Function* function = script_function(callee, arguments.size());
   Values all;

@@ -151,8 +151,8 @@ Node Parser::parse_declaration() {
 Node Parser::parse_jump() {
   const Token& keyword = take();
   if (keyword.is("continue")) return make(NodeKind::continue_loop, keyword.position);
-  const NodeKind kind =
-      keyword.is("break") ? NodeKind::break_loop : (keyword.is("return") ? NodeKind::return_value : NodeKind::throw_value);
+  const NodeKind kind = keyword.is("break") ? NodeKind::break_loop
+                                            : (keyword.is("return") ? NodeKind::return_value : NodeKind::throw_value);
   const bool is_bare = peek().is(";") || peek().is("}") || peek().is(",") || peek().kind == TokenKind::end;
   return make(kind, keyword.position, is_bare ? literal(keyword.position) : parse_expression());
 }
@@ -263,7 +263,8 @@ Node Parser::parse_case() {
   constexpr int k_above_bar = 30;  // Here `|` separates patterns.
   Node node = make(NodeKind::choice_case, peek().position);
   std::vector<Node> patterns;
-  for (bool has_more = !accept("_"); has_more; has_more = accept("|")) patterns.push_back(parse_expression(k_above_bar));
+  for (bool has_more = !accept("_"); has_more; has_more = accept("|"))
+    patterns.push_back(parse_expression(k_above_bar));
   adopt(node, accept("if") ? parse_expression() : literal(node.position, Value(true)));
   expect("=>", "after the case");
   adopt(node, parse_statement());

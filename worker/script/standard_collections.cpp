@@ -42,7 +42,8 @@ bool passes(const Call& c, size_t index) {
 // The array's length if there is none.
 size_t first_where(const Call& c, bool outcome) {
   size_t index = 0;
-  while (index < items(c).size() && (c[1].is(Type::function) ? passes(c, index) : equal(items(c)[index], c[1])) != outcome) {
+  while (index < items(c).size() &&
+         (c[1].is(Type::function) ? passes(c, index) : equal(items(c)[index], c[1])) != outcome) {
     ++index;
   }
   return index;
@@ -65,7 +66,8 @@ void sort(const Call& c) {
     std::array pair = {a, b};
     if (c.size() == 2) {
       const Value order = c.machine.call(c[1], pair);
-      if (!order.is(Type::integer) && !order.is(Type::boolean)) throw ScriptError("the comparison must give an integer");
+      if (!order.is(Type::integer) && !order.is(Type::boolean))
+        throw ScriptError("the comparison must give an integer");
       return order.is(Type::boolean) ? order.boolean() : order.integer() < 0;
     }
     if (a.type() != b.type() || !apply_operator(Operator::less, pair[0], b)) {

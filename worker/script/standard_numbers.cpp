@@ -95,15 +95,15 @@ void add_number_functions(Library& library) {
   library.add("abs", "i64", [](const Call& c) {
     return c[0].integer() < 0 ? apply_to_integers(Operator::subtract, 0, c[0].integer()) : c[0];
   });
-  library.add("sign", "number", [](const Call& c) {
-    return Value(int64_t{c[0].number() > 0 ? 1 : (c[0].number() < 0 ? -1 : 0)});
-  });
+  library.add("sign", "number",
+              [](const Call& c) { return Value(int64_t{c[0].number() > 0 ? 1 : (c[0].number() < 0 ? -1 : 0)}); });
   library.add("is_even", "i64", [](const Call& c) { return Value(c[0].integer() % 2 == 0); });
   library.add("is_odd", "i64", [](const Call& c) { return Value(c[0].integer() % 2 != 0); });
   library.add("is_zero", "number", [](const Call& c) { return Value(c[0].number() == 0); });
   for (const Operator wins : {Operator::less, Operator::greater}) {
     library.add(wins == Operator::less ? "min" : "max", "number, number", [wins](const Call& c) {
-      if (c[0].is(Type::integer) && c[1].is(Type::integer)) return c[compare(wins, c[1].integer(), c[0].integer()) ? 1 : 0];
+      if (c[0].is(Type::integer) && c[1].is(Type::integer))
+        return c[compare(wins, c[1].integer(), c[0].integer()) ? 1 : 0];
       return Value(c[compare(wins, c[1].number(), c[0].number()) ? 1 : 0].number());
     });
   }

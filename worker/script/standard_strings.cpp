@@ -43,8 +43,8 @@ Value split(const Call& c) {
   size_t start = 0;
   if (separator.text().empty()) parts.emplace_back("");
   while (!separator.text().empty() || start < text.size()) {
-    const size_t end = separator.text().empty() ? start + byte_offset(text.substr(start), 1)
-                                                : search(text, separator.text(), start);
+    const size_t end =
+        separator.text().empty() ? start + byte_offset(text.substr(start), 1) : search(text, separator.text(), start);
     if (end == std::string_view::npos) break;
     parts.emplace_back(text.substr(start, end - start));
     start = end + separator.text().size();
@@ -111,7 +111,8 @@ void add_string_functions(Library& library) {
   library.add("is_empty", "string", [](const Call& c) { return Value(c[0].text().empty()); });
   library.add("to_upper", "string|char", [](const Call& c) { return change_case(c[0], utf8proc_toupper); });
   library.add("to_lower", "string|char", [](const Call& c) { return change_case(c[0], utf8proc_tolower); });
-  library.add("starts_with", "string, string", [](const Call& c) { return Value(c[0].text().starts_with(c[1].text())); });
+  library.add("starts_with", "string, string",
+              [](const Call& c) { return Value(c[0].text().starts_with(c[1].text())); });
   library.add("ends_with", "string, string", [](const Call& c) { return Value(c[0].text().ends_with(c[1].text())); });
   library.add("sub_string", "string, i64|range, i64?", sub_string);
   library.add("split", "string, string|char?", split);

@@ -47,9 +47,9 @@ rig::Vec3 read_end_site(Scanner& scanner) {
 
 void open_joint(Scanner& scanner, Hierarchy& hierarchy, std::vector<int>& open) {
   if (hierarchy.skeleton.size() == rig::k_most_joints || open.size() == rig::k_deepest_joint) {
-    throw InputError("limit", scanner.location(),
-                     fmt::format("a skeleton may have {} joints, nested {} deep", rig::k_most_joints,
-                                 rig::k_deepest_joint));
+    throw InputError(
+        "limit", scanner.location(),
+        fmt::format("a skeleton may have {} joints, nested {} deep", rig::k_most_joints, rig::k_deepest_joint));
   }
   hierarchy.skeleton.push_back({valid_utf8(scanner.name()), open.empty() ? rig::k_no_joint : open.back()});
   hierarchy.columns.emplace_back();

@@ -131,9 +131,9 @@ void read_rows(Scanner& scanner, size_t column_count, TrackBuilder& tracks) {
     }
     const size_t count = scanner.numbers(tracks.next_row(), column_count, k_block_rows);
     if (count < column_count) {
-      throw InputError("bvh-truncated", row,
-                       fmt::format("the file ends in frame {}, after {} of its {} values", tracks.rows() + 1, count,
-                                   column_count));
+      throw InputError(
+          "bvh-truncated", row,
+          fmt::format("the file ends in frame {}, after {} of its {} values", tracks.rows() + 1, count, column_count));
     }
     // A row may be wrapped over lines, but must end with one. Otherwise a lost value would shift all that follow.
     if (!scanner.at_line_end()) {

@@ -43,7 +43,9 @@ class Writer {
     return array;
   }
 
-  Json parameter_name(std::optional<Index> index) const { return index ? Json(m_graph.parameters[*index].name) : Json(); }
+  Json parameter_name(std::optional<Index> index) const {
+    return index ? Json(m_graph.parameters[*index].name) : Json();
+  }
 
   static Json write(const controller::Parameter& parameter) {
     const double value = parameter.default_value;
@@ -88,7 +90,9 @@ class Writer {
   Json write(const controller::BlendTree& tree) const {
     constexpr std::array k_types = {"simple_1d", "simple_directional_2d", "freeform_directional_2d",
                                     "freeform_cartesian_2d", "direct"};
-    const auto axis = [&](size_t i) { return i < tree.parameters.size() ? parameter_name(tree.parameters[i]) : Json(); };
+    const auto axis = [&](size_t i) {
+      return i < tree.parameters.size() ? parameter_name(tree.parameters[i]) : Json();
+    };
     return {{"name", tree.name},
             {"blend_type", k_types[static_cast<size_t>(tree.type.value_or(controller::BlendType::direct))]},
             {"param_x", axis(0)},

@@ -69,9 +69,9 @@ std::vector<float> Accessors::read(const Json& reference, std::string_view type,
   }
   const size_t count = accessor["count"].size() * width;
   if ((m_values_read += count) > k_most_values) {
-    throw InputError("limit", {m_document.path()},
-                     fmt::format("`{}` takes the animation past the limit of {} values", accessor.place(),
-                                 k_most_values));
+    throw InputError(
+        "limit", {m_document.path()},
+        fmt::format("`{}` takes the animation past the limit of {} values", accessor.place(), k_most_values));
   }
 
   const Layout layout{accessor["componentType"], width, accessor.flag("normalized")};
@@ -152,9 +152,9 @@ std::string Accessors::fetch(const Json& uri) {
   if (text.starts_with("data:")) {
     const std::string_view encoded = text.substr(text.find(',') + 1);
     std::string bytes(encoded.size() / 4 * 3, '\0');
-    const int size = EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
-                                     reinterpret_cast<const unsigned char*>(encoded.data()),
-                                     static_cast<int>(encoded.size()));
+    const int size =
+        EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
+                        reinterpret_cast<const unsigned char*>(encoded.data()), static_cast<int>(encoded.size()));
     if (size < 0) uri.fail("is not valid base64");
     return bytes;
   }

@@ -91,9 +91,9 @@ void set_timing(rig::Clip& clip, const Timelines& timelines, const std::string& 
   clip.frame_rate = infer_frame_rate(timelines, clip.duration);
   const double frames = std::round(clip.duration * clip.frame_rate) + 1;
   if (frames > rig::k_most_frames) {
-    throw InputError("limit", {path},
-                     fmt::format("clip `{}` has {} frames, and the limit is {}", shorten(clip.name), frames,
-                                 rig::k_most_frames));
+    throw InputError(
+        "limit", {path},
+        fmt::format("clip `{}` has {} frames, and the limit is {}", shorten(clip.name), frames, rig::k_most_frames));
   }
   clip.frame_count = static_cast<size_t>(frames);
 }

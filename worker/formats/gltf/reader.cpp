@@ -25,9 +25,9 @@ rig::Transform read_transform(const Json& node) {
 std::vector<int> read_nodes(const Document& document, rig::Skeleton& skeleton) {
   const std::vector<Json> nodes = document.root().list("nodes");
   const auto fail_limit = [&] {
-    throw InputError("limit", {document.path()},
-                     fmt::format("a model may have {} nodes, nested {} deep", rig::k_most_joints,
-                                 rig::k_deepest_joint));
+    throw InputError(
+        "limit", {document.path()},
+        fmt::format("a model may have {} nodes, nested {} deep", rig::k_most_joints, rig::k_deepest_joint));
   };
   if (nodes.size() > rig::k_most_joints) fail_limit();
 

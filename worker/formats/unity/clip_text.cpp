@@ -60,7 +60,8 @@ void put_clip_tail(std::string& out, const ClipSettings& settings) {
 
 void put_curve_tail(std::string& out, std::string_view attribute, std::string_view path, ClassId target) {
   out += "      m_PreInfinity: 2\n      m_PostInfinity: 2\n      m_RotationOrder: 4\n";
-  put(out, "    attribute: {}\n    path: {}\n    classID: {}\n", scalar(attribute), scalar(path), static_cast<int>(target));
+  put(out, "    attribute: {}\n    path: {}\n    classID: {}\n", scalar(attribute), scalar(path),
+      static_cast<int>(target));
   out += "    script: {fileID: 0}\n    flags: 0\n";
 }
 

@@ -85,7 +85,8 @@ class ControllerWriter {
     if (!clip.source.empty()) return put_stored_clip(out, clip, id, name, sources);
     put_clip_head(out, id, name, !clip.curves.empty());
     for (const controller::Curve& curve : clip.curves) put_curve(out, curve);
-    put_clip_tail(out, {.duration = clip.curves.empty() ? 1 : duration_of(clip), .loops = clip.looping.value_or(false)});
+    put_clip_tail(out,
+                  {.duration = clip.curves.empty() ? 1 : duration_of(clip), .loops = clip.looping.value_or(false)});
   }
 
   void add_controller(std::string_view name) {

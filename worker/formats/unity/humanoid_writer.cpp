@@ -31,7 +31,8 @@ template <int Decimals>
 char* print_fixed(char* out, float value) {
   static_assert(Decimals == 4 || Decimals == 6);
   constexpr uint32_t k_scale = Decimals == 4 ? 10'000 : 1'000'000;
-  const auto units = static_cast<uint64_t>(static_cast<int64_t>(std::abs(double{value}) * k_scale + 0.5));  // NOLINT(bugprone-incorrect-roundings): not negative
+  const auto units = static_cast<uint64_t>(static_cast<int64_t>(
+      std::abs(double{value}) * k_scale + 0.5));  // NOLINT(bugprone-incorrect-roundings): not negative
   const uint64_t whole = units / k_scale;
   auto fraction = static_cast<uint32_t>(units - whole * k_scale);
 
@@ -57,7 +58,10 @@ char* print_fixed(char* out, float value) {
 class KeyPrinter {
  public:
   KeyPrinter(const humanoid::MuscleClip& clip, ByteSink& sink)
-      : m_sink(sink), m_frame_rate(clip.frame_rate), m_times(clip.frame_count), m_buffer(k_flush_size + k_slack, '\0') {}
+      : m_sink(sink),
+        m_frame_rate(clip.frame_rate),
+        m_times(clip.frame_count),
+        m_buffer(k_flush_size + k_slack, '\0') {}
 
   void text(std::string_view text) {
     if (m_used + text.size() > k_flush_size) flush();

@@ -90,7 +90,8 @@ void add_bindings(YamlNode& fields, const controller::Clip& clip) {
   for (const controller::Curve& curve : clip.curves) {
     const bool is_shape = class_of(curve) == ClassId::skinned_mesh_renderer;
     const std::string path = checksum(curve.path);
-    const std::string attribute = checksum(is_shape ? curve.property.substr(curve.property.find('.') + 1) : curve.property);
+    const std::string attribute =
+        checksum(is_shape ? curve.property.substr(curve.property.find('.') + 1) : curve.property);
     const auto is_same = [&](const YamlNode& b) { return b["path"].text == path && b["attribute"].text == attribute; };
     if (std::ranges::any_of(bindings->children, is_same)) continue;
 
@@ -122,7 +123,8 @@ void apply_changes(YamlNode& fields, const controller::Clip& clip) {
 
 }  // namespace
 
-void put_stored_clip(std::string& out, const controller::Clip& clip, FileId id, std::string_view name, Sources& sources) {
+void put_stored_clip(std::string& out, const controller::Clip& clip, FileId id, std::string_view name,
+                     Sources& sources) {
   AssetObject object = read_clip(clip, sources);
   const bool has_editor_curves = !object.fields["m_EditorCurves"].children.empty();
   redirect_references(object.fields, std::to_string(object.id), id);

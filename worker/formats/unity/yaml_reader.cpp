@@ -140,7 +140,8 @@ void put_inline(std::string& out, const YamlNode& node, Context context) {
 }
 
 void put_children(std::string& out, const YamlNode& node, size_t indent) {
-  for (const YamlNode& child : node.children) (node.kind == YamlNode::Kind::map ? put_entry : put_item)(out, child, indent);
+  for (const YamlNode& child : node.children)
+    (node.kind == YamlNode::Kind::map ? put_entry : put_item)(out, child, indent);
 }
 
 }  // namespace

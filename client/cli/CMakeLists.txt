@@ -1,0 +1,7 @@
+find_package(pugixml REQUIRED)
+sinew_library(cli PUBLIC sinew_console sinew_jobs
+                  PRIVATE sinew_build sinew_client sinew_dsl nlohmann_json::nlohmann_json pugixml::pugixml)
+
+add_executable(sinew main.cpp)
+target_link_libraries(sinew PRIVATE sinew_cli CLI11::CLI11)
+install(TARGETS sinew)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "sinew/v1/build.pb.h"
+#include "worker/base/diagnostic.hpp"
+
+namespace sinew::cli {
+
+// One line for GitHub Actions to show beside the code.
+std::string github_annotation(const Diagnostic& diagnostic);
+
+// One test case a source.
+std::string junit_xml(const std::map<std::string, v1::SourceReport>& reports, double seconds);
+
+}  // namespace sinew::cli

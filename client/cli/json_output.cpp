@@ -1,0 +1,124 @@
+#include "client/cli/json_output.hpp"
+
+#include <absl/strings/str_replace.h>
+
+#include <nlohmann/json.hpp>
+
+#include "server/build/messages.hpp"
+
+namespace sinew::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Report = v1::SourceReport;
+
+std::string line(const Json& object) {
+  // GitHub's runner takes `##[` anywhere in a line for a command.
+  return absl::StrReplaceAll(object.dump(-1, ' ', false, Json::error_handler_t::replace), {{"##[", "#\\u0023["}}) +
+         "\n";
+}
+
+Json strings(const google::protobuf::RepeatedPtrField<std::string>& list) {
+  return std::vector<std::string>(list.begin(), list.end());
+}
+
+Json with_counts(Json object, const v1::JobCounts& jobs) {
+  object.update({{"built", jobs.built()}, {"cached", jobs.cached()}, {"failed", jobs.failed()}});
+  return object;
+}
+
+const char* state_name(Report::State state) {
+  switch (state) {
+    case Report::STATE_BUILT: return "built";
+    case Report::STATE_FAILED: return "failed";
+    case Report::STATE_REMOVED: return "removed";
+    default: return "cached";
+  }
+}
+
+void add_report(const Report& report, std::vector<Json>& lines) {
+  const std::string& source = report.source();
+  Json paths = Json::array();
+  for (const v1::Artifact& artifact : report.artifacts()) paths.push_back(artifact.path());
+  lines.push_back({{"type", "source"},
+                   {"source", source},
+                   {"state", state_name(report.state())},
+                   {"artifacts", std::move(paths)},
+                   {"reasons", strings(report.reasons())},
+                   {"seconds", report.seconds()}});
+  for (const v1::Diagnostic& message : report.diagnostics()) {
+    Json& object = lines.emplace_back(Json{{"type", "diagnostic"},
+                                           {"source", source},
+                                           {"severity", to_string(build::from_message(message).severity)},
+                                           {"code", message.code()},
+                                           {"file", message.file()},
+                                           {"line", message.line()},
+                                           {"column", message.column()},
+                                           {"message", message.message()},
+                                           {"hint", message.hint()}});
+    if (message.has_offset()) object["offset"] = message.offset();
+  }
+  for (const std::string& path : report.removed())
+    lines.push_back({{"type", "removed"}, {"source", source}, {"path", path}});
+  if (report.state() == Report::STATE_FAILED) return;
+  for (const v1::Artifact& artifact : report.artifacts()) {
+    lines.push_back({{"type", "artifact"},
+                     {"source", source},
+                     {"path", artifact.path()},
+                     {"guid", artifact.guid()},
+                     {"digest", artifact.digest()},
+                     {"size", artifact.size()},
+                     {"written", artifact.written()}});
+  }
+}
+
+}  // namespace
+
+std::string json_lines(const v1::Event& event) {
+  std::vector<Json> lines;
+  if (event.has_snapshot_start()) lines.push_back({{"type", "snapshot_start"}});
+  if (event.has_snapshot_end()) lines.push_back({{"type", "snapshot_end"}});
+  if (event.has_report()) add_report(event.report(), lines);
+  if (event.has_summary()) {
+    lines.push_back(with_counts({{"type", "summary"}}, event.summary().jobs()));
+    lines.back().update(
+        {{"failing_sources", event.summary().failing_sources()}, {"seconds", event.summary().seconds()}});
+  }
+  if (!lines.empty() && !event.cursor().empty()) lines.back()["cursor"] = event.cursor();
+  std::string text;
+  for (const Json& object : lines) text += line(object);
+  return text;
+}
+
+std::string status_json(const v1::Status* status, const std::string& address, const std::string& log) {
+  if (status == nullptr) return line({{"running", false}, {"address", address}});
+  return line({{"running", true},
+               {"address", address},
+               {"log", log},
+               {"version", status->version()},
+               {"process_id", status->process_id()},
+               {"root", status->root()},
+               {"output_folder", status->output_folder()},
+               {"watching", status->watching() == v1::Status::WATCHING_POLLING ? "polling" : "events"},
+               {"worker_threads", status->worker_threads()},
+               {"subscribers", status->subscribers()},
+               {"sources", status->sources()},
+               {"failing_sources", status->failing_sources()},
+               {"busy_sources", status->busy_sources()},
+               {"jobs", with_counts({{"dropped", status->dropped_jobs()}}, status->jobs())},
+               {"cache_bytes", status->cache_bytes()},
+               {"cache_limit_bytes", status->cache_limit_bytes()}});
+}
+
+std::string explanation_json(const v1::Explanation& explanation) {
+  return line({{"source", explanation.source()},
+               {"time", explanation.time()},
+               {"cached", explanation.was_cached()},
+               {"failed", explanation.failed()},
+               {"reasons", strings(explanation.reasons())},
+               {"inputs", strings(explanation.inputs())},
+               {"missing_inputs", strings(explanation.missing_inputs())},
+               {"outputs", strings(explanation.outputs())}});
+}
+
+}  // namespace sinew::cli

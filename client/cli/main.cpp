@@ -1,0 +1,194 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cmath>
+
+#include "client/cli/commands.hpp"
+#include "client/console/console.hpp"
+#include "server/os/process.hpp"
+#include "worker/base/path.hpp"
+#include "worker/base/text.hpp"
+#include "worker/base/version.hpp"
+
+namespace sinew::cli {
+namespace {
+
+class CommandLine {
+ public:
+  CommandLine() : m_app("Builds Unity Animator Controllers and humanoid clips, without Unity.", "sinew") {
+    m_app.set_version_flag("--version", fmt::format("sinew {}", version()));
+    m_app.require_subcommand(1);
+    m_app.footer(
+        "`sinew COMMAND --help` describes a command.\nExit status: 0 success, 1 errors in the input, 2 wrong usage.");
+    add_build_commands();
+    add_daemon_commands();
+    add_file_commands();
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      m_app.parse(argc, argv);
+    } catch (const CLI::ParseError& fault) {
+      if (fault.get_exit_code() == 0) return m_app.exit(fault);
+      console::print_error(explain_misuse(fault, argc > 1 ? argv[1] : ""));
+      return console::k_usage_error;
+    }
+    const int status = m_command(m_arguments);
+    console::flush();
+    return status;
+  }
+
+ private:
+  using Command = int (*)(const Arguments&);
+
+  std::string explain_misuse(const CLI::ParseError& fault, const std::string& first_word) const {
+    if (first_word.empty()) return m_app.help();
+    if (!m_app.get_subcommands().empty()) {
+      return fmt::format("sinew: {}\nSee `sinew {} --help`.\n", printable(fault.what()),
+                         m_app.get_subcommands()[0]->get_name());
+    }
+    const std::string typo = did_you_mean(first_word, m_names);
+    return fmt::format("sinew: `{}` is not a command; {}\n", printable(first_word),
+                       typo.empty() ? "see `sinew --help`" : typo);
+  }
+
+  CLI::App& add(const std::string& name, const std::string& summary, Command command) {
+    m_names.push_back(name);
+    return *m_app.add_subcommand(name, summary)->footer("")->callback([this, command] { m_command = command; });
+  }
+
+  CLI::App& add_for_project(const std::string& name, const std::string& summary, Command command) {
+    CLI::App& app = add(name, summary, command);
+    app.add_option("DIR", m_arguments.folder, "The project's folder; the current one by default")
+        ->check(CLI::ExistingDirectory.description(""))
+        ->type_name("");
+    return app;
+  }
+
+  CLI::App& add_for_file(const std::string& name, const std::string& summary, const std::string& file,
+                         const std::string& help, Command command) {
+    CLI::App& app = add(name, summary, command);
+    app.add_option(file, m_arguments.file, help)->required()->type_name("");
+    return app;
+  }
+
+  void add_json(CLI::App& app) { app.add_flag("--json", m_arguments.json, "Print JSON"); }
+
+  void add_engine_flags(CLI::App& app) {
+    app.add_option("--out", m_arguments.out, "Write outputs here instead of where the manifest says")->type_name("DIR");
+    app.add_option("-j,--jobs", m_arguments.threads, "Worker threads; one a processor by default")
+        ->check(CLI::Range(1, 1024).description(""))
+        ->type_name("N");
+    app.add_flag("--json", m_arguments.json, "Print one JSON object a line");
+  }
+
+  void add_build_commands() {
+    CLI::App& once = add_for_project("build", "Bring a project's outputs up to date", build);
+    add_engine_flags(once);
+    once.add_flag("--check", m_arguments.check, "Write no outputs, and fail if any is out of date");
+    once.add_flag("--github", m_arguments.github,
+                  "Print diagnostics as GitHub annotations; the default in GitHub Actions");
+    once.add_option("--junit", m_arguments.junit, "Also write a JUnit XML report")->type_name("FILE");
+    once.add_flag("--no-daemon", m_arguments.no_daemon,
+                  "Build in this process even if the project's daemon is running");
+
+    CLI::App& always = add_for_project("watch", "Build on every save, starting the project's daemon if need be", watch);
+    add_engine_flags(always);
+    always.add_option("--cursor", m_arguments.cursor, "Resume after the JSON line that had this cursor")
+        ->type_name("CURSOR");
+    always.add_flag("--poll", m_arguments.poll, "Look for changes three times a second instead of waiting to be told");
+    always.footer(
+        "The daemon runs on after Ctrl-C; `sinew stop` ends it.\nWith --json, this exits when a pipe on its input "
+        "closes.");
+  }
+
+  void add_daemon_commands() {
+    add_for_project("stop", "Stop a project's daemon", stop);
+    add_json(add_for_project("status", "Show the state of a project's daemon; exits with 1 if there is none", status));
+    add_json(add_for_file("why", "Say why an output was last built", "OUTPUT", "An output, or its source", why));
+    add("init", "Start a project with a manifest and a script", init)
+        .add_option("DIR", m_arguments.folder, "Where; the current folder by default")
+        ->type_name("");
+  }
+
+  void add_file_commands() {
+    const std::string model = "A .bvh, .gltf, .glb or .vrm file";
+    CLI::App& converter = add_for_file("convert", "Convert one clip to a Unity humanoid .anim", "IN", model, convert);
+    const auto is_anim = [](const std::string& path) {
+      return extension_of(path) == ".anim" ? "" : "it must end in .anim";
+    };
+    converter.add_option("-o,--output", m_arguments.out, "The .anim file to write")
+        ->required()
+        ->check(is_anim)
+        ->type_name("OUT");
+    for (const jobs::OptionInfo& option : jobs::option_table()) {
+      if (option.kind == jobs::JobKind::humanoid_clips) add_job_option(converter, option);
+    }
+
+    add_for_file("dump", "Print a script's controller as Animator As Crab's JSON", "SCRIPT", "A .rhai file",
+                 [](const Arguments& arguments) { return console::dump(arguments.file); });
+    add_for_file("run", "Run a Rhai script, printing what it prints", "SCRIPT", "A .rhai file", cli::run);
+
+    CLI::App& inspector =
+        add_for_file("inspect", "Show a model's clips, joints, bone map and T-pose", "FILE", model, inspect);
+    add_json(inspector);
+    for (const char* name : {"up", "bones"}) add_job_option(inspector, *jobs::find_option(name));
+
+    CLI::App& poser = add_for_file("pose", "Print each joint's world position and rotation", "FILE", model, pose);
+    add_json(poser);
+    poser.add_option("--clip", m_arguments.clip, "The clip, if the model has several")->type_name("NAME");
+    poser.add_option("--times", m_arguments.times, "Seconds from the clip's start; 0 by default")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("T,T")
+        ->check([](const std::string& text) {
+          return std::isfinite(std::strtod(text.c_str(), nullptr)) ? "" : "a time must be finite";
+        });
+  }
+
+  void add_job_option(CLI::App& app, const jobs::OptionInfo& option) {
+    const std::string flag(option.flag);
+    const std::string help(option.help);
+    const auto set = [this, &option](jobs::OptionValue value) {
+      if (const auto problem = jobs::check_option(option, value))
+        throw CLI::ValidationError(std::string(option.flag), *problem);
+      m_arguments.options.set(option, std::move(value));
+    };
+    const auto set_entries = [set, flag](const std::vector<std::string>& entries) {
+      for (const std::string& entry : entries) {
+        const size_t sign = entry.find('=');
+        if (sign == std::string::npos) throw CLI::ValidationError(flag, "the value must have the form NAME=VALUE");
+        set(jobs::NameTable{{entry.substr(0, sign), entry.substr(sign + 1)}});
+      }
+    };
+
+    CLI::Option* added = nullptr;
+    if (std::holds_alternative<bool>(option.default_value)) {
+      added = app.add_flag_callback(flag, [set] { set(true); }, help);
+    } else if (const double* number = std::get_if<double>(&option.default_value)) {
+      added = app.add_option_function<double>(flag, set, fmt::format("{} (default {})", help, *number));
+    } else if (std::holds_alternative<std::string>(option.default_value)) {
+      added = app.add_option_function<std::string>(flag, set, help);
+    } else {
+      added = app.add_option_function<std::vector<std::string>>(flag, set_entries, help)->allow_extra_args(false);
+    }
+    added->type_name(std::string(option.placeholder));
+  }
+
+  CLI::App m_app;
+  std::vector<std::string> m_names;
+  Arguments m_arguments;
+  Command m_command = nullptr;
+};
+
+}  // namespace
+}  // namespace sinew::cli
+
+int main(int argc, char** argv) try {
+  sinew::os::keep_free_memory();
+  return sinew::cli::CommandLine().run(argc, argv);
+} catch (const std::exception& fault) {
+  sinew::console::print_error("sinew: " + sinew::printable(fault.what()) + "\n");
+  return sinew::console::k_input_error;
+}

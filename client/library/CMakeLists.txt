@@ -1,0 +1,1 @@
+sinew_library(client PUBLIC sinew_proto)

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <stop_token>
+
+#include "server/build/outcome.hpp"
+
+namespace sinew::build {
+
+struct ExecutionContext {
+  const std::string& root;
+  FileIndex& index;
+  cache::Cache& cache;
+  Mode mode;
+};
+
+// A worker's part: finds each job's result in the cache or runs the job, and stages the outputs that differ from what
+// is on disk. Equal jobs run once. Thread-safe. Throws only Cancelled.
+Outcome execute(const Assignment& assignment, const ExecutionContext& context, const std::stop_token& stop);
+
+}  // namespace sinew::build

@@ -1,0 +1,247 @@
+#include "server/build/scheduler.hpp"
+
+#include <algorithm>
+
+#include "server/build/executor.hpp"
+#include "server/os/process.hpp"
+#include "server/project/layout.hpp"
+#include "worker/base/cancellation.hpp"
+#include "worker/base/path.hpp"
+#include "worker/base/text.hpp"
+#include "worker/base/version.hpp"
+
+namespace sinew::build {
+namespace {
+
+// A person's save goes ahead of a batch, such as the first build or a checkout.
+constexpr size_t k_most_urgent_paths = 8;
+
+// Visits the entries of a sorted container whose key, as `path_of` gives it, is `start` or lies below it.
+template <typename Container, typename Key, typename PathOf, typename Visit>
+void for_each_within(Container& container, const Key& first, const std::string& start, PathOf path_of, Visit visit) {
+  for (auto entry = container.lower_bound(first); entry != container.end() && path_of(*entry).starts_with(start);
+       ++entry) {
+    if (is_within(path_of(*entry), start)) visit(*entry);
+  }
+}
+
+constexpr auto k_first = [](const auto& pair) -> const std::string& { return pair.first; };
+
+}  // namespace
+
+Scheduler::Scheduler(EngineSettings settings, const Services& services, std::shared_ptr<EventLog> events)
+    : m_settings(std::move(settings)),
+      m_services(services),
+      m_planner(m_settings.root, m_settings.output_folder, services.index),
+      m_reporter(std::move(events)) {}
+
+void Scheduler::notice(const std::set<std::string>& paths) { refresh(paths, Scope::sources); }
+
+// A build trusts no hint, and so sees every save made before it.
+void Scheduler::build(std::shared_ptr<EventLog> log) {
+  m_reporter.begin_build(std::move(log));
+  refresh({""}, Scope::sources_and_outputs);
+}
+
+void Scheduler::cancel(const std::shared_ptr<EventLog>& log) {
+  if (!m_reporter.drop_build(log) || m_reporter.has_builds() || m_subscribers > 0) return;
+  park_all();
+  settle();
+}
+
+// Subscribers that arrive together share one look at the project.
+void Scheduler::add_subscriber() {
+  ++m_subscribers;
+  if (std::exchange(m_is_check_queued, true)) return;
+  m_services.coordinator.post([this] {
+    m_is_check_queued = false;
+    refresh({""}, Scope::sources_and_outputs);
+  });
+}
+
+v1::Status Scheduler::status() const {
+  v1::Status status;
+  status.set_version(std::string(version()));
+  status.set_process_id(os::process_id());
+  status.set_root(valid_utf8(m_settings.root));
+  status.set_output_folder(valid_utf8(m_settings.output_folder.value_or(m_planner.output_folder())));
+  status.set_output_folder_is_overridden(m_settings.output_folder.has_value());
+  status.set_worker_threads(static_cast<uint32_t>(m_settings.threads));
+  status.set_subscribers(static_cast<uint32_t>(m_subscribers));
+  status.set_sources(static_cast<uint32_t>(m_units.size()));
+  status.set_failing_sources(static_cast<uint32_t>(m_reporter.failing_sources()));
+  status.set_busy_sources(static_cast<uint32_t>(m_running + m_held.size()));
+  *status.mutable_jobs() = m_reporter.total_jobs();
+  status.set_dropped_jobs(static_cast<uint32_t>(m_dropped));
+  status.set_cache_limit_bytes(m_services.cache.limit());
+  return status;
+}
+
+void Scheduler::stop() {
+  m_is_stopped = true;
+  park_all();
+  tidy_outputs();
+  m_reporter.close();
+}
+
+void Scheduler::save_state() { m_services.cache.save(m_services.index.take_changes(), m_removed_sources); }
+
+void Scheduler::refresh(const std::set<std::string>& paths, Scope scope) {
+  if (m_is_stopped) return;
+  m_reporter.begin_round();
+  const bool is_everything = reload_manifest() || paths.contains("");
+  if (m_planner.manifest() == nullptr) {
+    // Nothing is built or pruned until the manifest is mended.
+    park_all();
+    return settle();
+  }
+
+  const Priority priority = is_everything || paths.size() > k_most_urgent_paths ? Priority::normal : Priority::urgent;
+  for (const std::string& path : is_everything ? std::set<std::string>{""} : paths) {
+    replan(path, priority);
+    recheck_dependents(path, scope, priority);
+  }
+  if (!is_everything) {
+    for (const std::string& source : m_with_unwatched_inputs) recheck(m_units.at(source), scope, priority);
+  }
+  // Polling looks at everything several times a second, which must not undo a cancel.
+  if (scope == Scope::sources_and_outputs) restart(std::set(m_parked));
+  settle();
+}
+
+bool Scheduler::reload_manifest() {
+  if (!m_planner.reload()) return false;
+  const project::Manifest* manifest = m_planner.manifest();
+  if (manifest == nullptr) return true;
+  m_services.cache.set_limit(manifest->cache_limit.value_or(cache::Cache::k_default_limit));
+  if (!m_outputs || m_outputs->path() != m_planner.output_folder() || m_outputs->project_name() != manifest->name) {
+    tidy_outputs();
+    m_outputs = std::make_unique<OutputFolder>(m_planner.output_folder(), m_settings.root, manifest->name,
+                                               m_settings.mode, m_services.index);
+  }
+  // What a broken manifest held up.
+  for (const std::string& source : m_parked) m_units.at(source).at_start.clear();
+  return true;
+}
+
+void Scheduler::replan(const std::string& start, Priority priority) {
+  std::map<std::string, Assignment> found = m_planner.scan(start);
+  std::set<std::string> gone;
+  for_each_within(m_units, start, start, k_first, [&](const auto& entry) { gone.insert(entry.first); });
+  if (start.empty()) {
+    // Also those that were removed while nothing was running.
+    const os::FolderLock lock = m_outputs->lock();
+    for (std::string& source : m_outputs->sources()) gone.insert(std::move(source));
+  }
+  for (const std::string& source : gone) {
+    if (!found.contains(source) && !m_planner.may_be_hidden(source)) remove(source);
+  }
+  for (auto& [source, assignment] : found) assign(std::move(assignment), priority);
+}
+
+void Scheduler::assign(Assignment assignment, Priority priority) {
+  const auto [entry, is_new] = m_units.try_emplace(assignment.source);
+  Unit& unit = entry->second;
+  if (!is_new && unit.assignment == assignment) return;
+  const std::set<std::string> relieved = is_new ? std::set<std::string>() : m_claims.forget(unit.assignment);
+  unit.assignment = std::move(assignment);
+  m_claims.expect(unit.assignment);
+  if (is_new) set_inputs(unit, {{unit.assignment.source}});
+  start(unit, priority);
+  restart(relieved);
+
+  // When `walk.bvh` is renamed `Walk.bvh`, the new name is announced first.
+  for (const std::string& rival : m_claims.possible_rivals(unit.assignment)) {
+    if (priority == Priority::urgent && !m_services.index.stamp_of(rival)) remove(rival);
+  }
+}
+
+void Scheduler::remove(const std::string& source) {
+  if (const auto entry = m_units.find(source); entry != m_units.end()) {
+    park(entry->second);
+    set_inputs(entry->second, {});
+    const std::set<std::string> relieved = m_claims.forget(entry->second.assignment);
+    m_parked.erase(source);
+    m_with_unwatched_inputs.erase(source);
+    m_units.erase(entry);
+    restart(relieved);
+  }
+  prune(source);
+}
+
+void Scheduler::recheck_dependents(const std::string& start, Scope scope, Priority priority) {
+  std::set<Unit*> seen;
+  std::vector<Unit*> units;
+  for_each_within(m_dependents, std::pair(start, std::string()), start, k_first, [&](const auto& entry) {
+    if (Unit* unit = &m_units.at(entry.second); seen.insert(unit).second) units.push_back(unit);
+  });
+  for (Unit* unit : units) recheck(*unit, scope, priority);
+}
+
+void Scheduler::recheck(Unit& unit, Scope scope, Priority priority) {
+  const auto are_current = [&](std::vector<Observation>& files) {
+    return std::ranges::all_of(files, [&](Observation& seen) { return m_services.index.is_current(seen); });
+  };
+  // What a run reads beyond `at_start` is checked when its outcome is committed.
+  const bool is_current = unit.phase == Unit::Phase::idle
+                              ? are_current(unit.inputs) &&
+                                    (scope == Scope::sources || (!unit.has_outside_fault && are_current(unit.files)))
+                              : !unit.at_start.empty() && are_current(unit.at_start);
+  if (!is_current) start(unit, priority);
+}
+
+void Scheduler::start(Unit& unit, Priority priority) {
+  park(unit);
+  set_phase(unit, Unit::Phase::running);
+  unit.stop = std::stop_source();
+  unit.at_start.clear();
+  for (const Observation& input : unit.inputs)
+    unit.at_start.push_back({input.path, m_services.index.stamp_of(input.path)});
+
+  const auto work = [this, assignment = unit.assignment, run = unit.stop.get_token()] {
+    try {
+      const ExecutionContext context{m_settings.root, m_services.index, m_services.cache, m_settings.mode};
+      auto outcome = std::make_shared<Outcome>(execute(assignment, context, run));
+      m_services.coordinator.post([this, source = assignment.source, run, outcome] { finish(source, run, outcome); });
+    } catch (const Cancelled&) {
+      return;  // Whoever cancelled it has already accounted for it.
+    }
+  };
+  m_services.workers.post(work, priority);
+}
+
+void Scheduler::restart(const std::set<std::string>& sources) {
+  for (const std::string& source : sources) start(m_units.at(source), Priority::normal);
+}
+
+void Scheduler::park(Unit& unit) {
+  if (unit.phase == Unit::Phase::running || unit.phase == Unit::Phase::held) ++m_dropped;
+  unit.stop.request_stop();
+  unit.outcome.reset();
+  set_phase(unit, Unit::Phase::parked);
+}
+
+void Scheduler::park_all() {
+  for (auto& [source, unit] : m_units) {
+    if (unit.phase != Unit::Phase::idle) park(unit);
+  }
+}
+
+void Scheduler::set_phase(Unit& unit, Unit::Phase phase) {
+  const std::string& source = unit.assignment.source;
+  if (unit.phase == Unit::Phase::running) --m_running;
+  if (unit.phase == Unit::Phase::held) m_held.erase(source);
+  if (unit.phase == Unit::Phase::parked) m_parked.erase(source);
+  unit.phase = phase;
+  if (phase == Unit::Phase::running) ++m_running;
+  if (phase == Unit::Phase::held) m_held.insert(source);
+  if (phase == Unit::Phase::parked) m_parked.insert(source);
+}
+
+void Scheduler::set_inputs(Unit& unit, std::vector<Observation> inputs) {
+  for (const Observation& input : unit.inputs) m_dependents.erase({input.path, unit.assignment.source});
+  unit.inputs = std::move(inputs);
+  for (const Observation& input : unit.inputs) m_dependents.emplace(input.path, unit.assignment.source);
+}
+
+}  // namespace sinew::build

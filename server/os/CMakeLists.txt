@@ -1,0 +1,1 @@
+sinew_library(os PUBLIC sinew_base Threads::Threads)

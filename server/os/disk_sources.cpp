@@ -1,0 +1,48 @@
+#include "server/os/disk_sources.hpp"
+
+#include <system_error>
+
+#include "worker/base/path.hpp"
+
+namespace sinew::os {
+namespace {
+
+[[noreturn]] void fail_unreadable(const std::string& path, const std::system_error& fault) {
+  throw InputError("source-unreadable", {path}, "the file cannot be read: " + fault.code().message());
+}
+
+class SourceFile final : public ByteStream {
+ public:
+  SourceFile(InputFile file, std::string path) : m_file(std::move(file)), m_path(std::move(path)) {}
+
+  size_t read(std::span<char> buffer) override {
+    try {
+      return m_file.read(buffer);
+    } catch (const std::system_error& fault) {
+      fail_unreadable(m_path, fault);
+    }
+  }
+  size_t size_hint() const override { return m_file.size_hint(); }
+
+ private:
+  InputFile m_file;
+  std::string m_path;
+};
+
+}  // namespace
+
+std::unique_ptr<ByteStream> DiskSources::open(const std::string& path) {
+  const std::string real = real_path(join_path(m_root, path));
+  if (path != m_named && m_root != "/" && !is_within(real, m_root)) {
+    throw InputError("outside-project", {path}, "this is a link to a file outside the project",
+                     "copy the file into the project");
+  }
+  try {
+    std::optional<InputFile> file = InputFile::open(real);
+    return file ? normalise_text(path, std::make_unique<SourceFile>(std::move(*file), path)) : nullptr;
+  } catch (const std::system_error& fault) {
+    fail_unreadable(path, fault);
+  }
+}
+
+}  // namespace sinew::os

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/os/file.hpp"
+
+namespace sinew::os {
+
+// The system's announcements of changes in folders. One thread uses it; any may call `interrupt`.
+class ChangeNotifier {
+ public:
+  struct Change {
+    enum class Kind : uint8_t {
+      finished,  // A file was closed after writing, or something was moved into place.
+      underway,  // Something was made, written to, removed or moved away, and more may follow.
+      overflow,  // Changes were lost.
+      unwatched  // The folder itself is gone.
+    };
+    Kind kind;
+    int watch;
+    std::string name;
+    bool is_folder;
+  };
+
+  ChangeNotifier();
+
+  // False for network and virtual-machine mounts, which announce at most the changes made from this machine.
+  static bool is_trustworthy(const std::string& folder);
+
+  // The same number for the same folder, however it has been moved. Nothing if the folder is gone or unreadable.
+  // Throws when the system allows no more watches.
+  std::optional<int> watch(const std::string& folder);
+  void unwatch(int watch);
+
+  // Returns early for `interrupt`. Without a limit, an idle caller uses no processor time.
+  std::vector<Change> wait(std::optional<std::chrono::milliseconds> limit);
+  void interrupt();
+
+ private:
+  Descriptor m_events;
+  Descriptor m_interrupt;
+};
+
+}  // namespace sinew::os

@@ -1,0 +1,46 @@
+#include "server/project/manifest.hpp"
+
+#include <algorithm>
+
+#include "worker/base/path.hpp"
+
+namespace sinew::project {
+namespace {
+
+const Glob* first_match(const std::vector<Glob>& globs, std::string_view path) {
+  const auto glob = std::ranges::find_if(globs, [&](const Glob& candidate) { return candidate.matches(path); });
+  return glob == globs.end() ? nullptr : &*glob;
+}
+
+}  // namespace
+
+const Glob* Rule::match(std::string_view path) const {
+  return first_match(excluded, path) == nullptr ? first_match(sources, path) : nullptr;
+}
+
+std::vector<Target> Manifest::targets_of(const std::string& path) const {
+  const std::optional<jobs::JobKind> kind = jobs::kind_of_source(path);
+  if (!kind || first_match(excluded, path) != nullptr) return {};
+  if (rules.empty()) return {{{*kind, path}, std::string(folder_of(path))}};
+
+  std::vector<Target> targets;
+  std::vector<std::optional<std::string>> outs;
+  for (const Rule& rule : rules) {
+    const Glob* glob = rule.match(path);
+    if (glob == nullptr) continue;
+    if (rule.out ? std::ranges::count(outs, rule.out) == 0 : targets.empty()) {
+      const std::string folder =
+          rule.out ? join_path(*rule.out, glob->variable_folder(path)) : std::string(folder_of(path));
+      targets.push_back({{.kind = *kind, .source = path, .is_requested = true}, folder});
+      outs.push_back(rule.out);
+    }
+    for (size_t i = 0; i < targets.size(); ++i) {
+      for (const auto& [option, value] : rule.options) {
+        if (option->kind == *kind && (!rule.out || rule.out == outs[i])) targets[i].job.options.set(*option, value);
+      }
+    }
+  }
+  return targets;
+}
+
+}  // namespace sinew::project

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/project/glob.hpp"
+#include "worker/jobs/job.hpp"
+
+namespace sinew::project {
+
+struct Rule {
+  std::vector<Glob> sources;
+  std::vector<Glob> excluded;
+  std::optional<std::string> out;  // Within the output folder.
+  std::vector<std::pair<const jobs::OptionInfo*, jobs::OptionValue>> options;
+  Location origin;
+
+  // The pattern that takes this path, if any.
+  const Glob* match(std::string_view path) const;
+};
+
+// A job, and the folder within the output folder where its artifacts go.
+struct Target {
+  jobs::Job job;
+  std::string folder;
+
+  bool operator==(const Target&) const = default;
+};
+
+struct Manifest {
+  std::string name;  // Goes into new GUIDs, so that two projects in one Unity project get different ones.
+  std::string out = "Generated";
+  std::optional<uint64_t> cache_limit;  // Bytes.
+  std::vector<Glob> excluded;
+  std::vector<Rule> rules;
+
+  // Rules apply in order, and later options override earlier ones. A rule with a new `out` adds a target; one without
+  // changes all that the source has so far. With no rules at all, every source gets one target.
+  std::vector<Target> targets_of(const std::string& path) const;
+};
+
+// Reads sinew.toml; a project without one gets the defaults. Every fault is added to `diagnostics`, and nothing is
+// returned if one is an error.
+std::optional<Manifest> read_manifest(Sources& sources, Diagnostics& diagnostics);
+
+}  // namespace sinew::project

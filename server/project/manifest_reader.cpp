@@ -1,0 +1,188 @@
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+
+#include "server/project/layout.hpp"
+#include "server/project/manifest.hpp"
+#include "worker/base/path.hpp"
+#include "worker/base/text.hpp"
+
+namespace sinew::project {
+namespace {
+
+constexpr size_t k_largest_manifest = size_t{1} << 20;
+constexpr size_t k_most_dots = 2000;
+
+Location locate(const toml::source_region& region) {
+  return {std::string(k_manifest_name), region.begin.line, region.begin.column};
+}
+
+class ManifestReader {
+ public:
+  explicit ManifestReader(Diagnostics& diagnostics) : m_diagnostics(diagnostics) {}
+
+  Manifest read(const toml::table& root) {
+    Manifest manifest;
+    for (const auto& [key, node] : root) {
+      if (key == "name") {
+        manifest.name = text(node, key).value_or("");
+      } else if (key == "out") {
+        manifest.out = text(node, key).value_or(manifest.out);
+        std::ranges::replace(manifest.out, '\\', '/');
+      } else if (key == "exclude") {
+        manifest.excluded = globs(node, key);
+      } else if (key == "cache_megabytes") {
+        manifest.cache_limit = megabytes(node);
+      } else if (key == "rule") {
+        read_rules(node, manifest.rules);
+      } else {
+        report_unknown(key, {"name", "out", "exclude", "cache_megabytes", "rule"});
+      }
+    }
+    return manifest;
+  }
+
+ private:
+  void report(const toml::node& node, std::string message, std::string hint = {}) {
+    m_diagnostics.push_back(error("manifest-value", locate(node.source()), std::move(message), std::move(hint)));
+  }
+
+  void report_unknown(const toml::key& key, const std::vector<std::string>& known) {
+    std::string hint = did_you_mean(key.str(), known);
+    if (hint.empty() && (jobs::find_option(key.str()) != nullptr || key == "sources"))
+      hint = "it belongs under a [[rule]]";
+    if (hint.empty()) hint = "the keys here are " + join(known, ", ");
+    m_diagnostics.push_back(
+        error("manifest-key", locate(key.source()), fmt::format("unknown key `{}`", shorten(key.str())), hint));
+  }
+
+  std::optional<std::string> text(const toml::node& node, std::string_view key) {
+    std::optional<std::string> value = node.value_exact<std::string>();
+    if (!value) report(node, fmt::format("`{}` must be text in quotes", key));
+    if (value && *value != printable(*value)) {
+      report(node, fmt::format("`{}` holds a control character", key), "write paths with / instead of \\");
+    }
+    return value;
+  }
+
+  std::optional<uint64_t> megabytes(const toml::node& node) {
+    const int64_t value = node.value_exact<int64_t>().value_or(0);
+    if (value >= 1 && value <= 100'000'000) return static_cast<uint64_t>(value) << 20;
+    report(node, "`cache_megabytes` must be a whole number from 1 to 100000000");
+    return std::nullopt;
+  }
+
+  std::vector<Glob> globs(const toml::node& node, std::string_view key) {
+    std::vector<Glob> list;
+    const auto add = [&](const toml::node& item) {
+      const std::optional<std::string> pattern = text(item, key);
+      if (!pattern) return;
+      if (std::optional<Glob> glob = Glob::parse(*pattern)) return list.push_back(std::move(*glob));
+      report(item, fmt::format("`{}` is outside the project", shorten(*pattern)),
+             "patterns are relative to sinew.toml");
+    };
+    if (const toml::array* array = node.as_array()) {
+      std::ranges::for_each(*array, add);
+    } else {
+      add(node);
+    }
+    return list;
+  }
+
+  void read_rules(const toml::node& node, std::vector<Rule>& rules) {
+    if (!node.is_array_of_tables()) return report(node, "a rule starts with [[rule]], in double brackets");
+    for (const toml::node& table : *node.as_array()) {
+      const size_t faults_before = m_diagnostics.size();
+      rules.push_back(read_rule(*table.as_table()));
+      if (rules.back().sources.empty() && m_diagnostics.size() == faults_before) {
+        report(table, "this rule has no `sources`", "add a line such as sources = \"mocap/**/*.bvh\"");
+      }
+    }
+  }
+
+  Rule read_rule(const toml::table& table) {
+    Rule rule{.origin = locate(table.source())};
+    for (const auto& [key, node] : table) {
+      if (key == "sources") {
+        rule.sources = globs(node, key);
+      } else if (key == "exclude") {
+        rule.excluded = globs(node, key);
+      } else if (key == "out") {
+        rule.out = resolve_path("", text(node, key).value_or(""));
+        if (!rule.out) report(node, "a rule's `out` must be a folder within the output folder");
+      } else if (const jobs::OptionInfo* option = jobs::find_option(key.str())) {
+        read_option(*option, node, rule);
+      } else {
+        std::vector<std::string> known = {"sources", "exclude", "out"};
+        for (const jobs::OptionInfo& other : jobs::option_table()) known.emplace_back(other.name);
+        report_unknown(key, known);
+      }
+    }
+    return rule;
+  }
+
+  void read_option(const jobs::OptionInfo& option, const toml::node& node, Rule& rule) {
+    const auto accept = [&](jobs::OptionValue value, const toml::node& place) {
+      if (const std::optional<std::string> problem = jobs::check_option(option, value)) return report(place, *problem);
+      rule.options.emplace_back(&option, std::move(value));
+    };
+    const auto refuse = [&](std::string_view wanted) {
+      report(node, fmt::format("`{}` must be {}", option.name, wanted));
+    };
+
+    if (std::holds_alternative<bool>(option.default_value)) {
+      return node.is_boolean() ? accept(node.value_or(false), node) : refuse("true or false");
+    }
+    if (std::holds_alternative<double>(option.default_value)) {
+      return node.is_number() ? accept(node.value_or(0.0), node) : refuse("a number");
+    }
+    if (std::holds_alternative<std::string>(option.default_value)) {
+      if (std::optional<std::string> value = text(node, option.name)) accept(std::move(*value), node);
+      return;
+    }
+    if (!node.is_table()) return refuse("a table, such as { Hips = \"pelvis\" }");
+    for (const auto& [key, entry] : *node.as_table()) {
+      if (const auto value = text(entry, key)) accept(jobs::NameTable{{std::string(key.str()), *value}}, entry);
+    }
+  }
+
+  Diagnostics& m_diagnostics;
+};
+
+// toml++ limits how deeply values nest, but recurses once for each part of a dotted key.
+void check_key_depth(std::string_view text) {
+  uint32_t line = 1;
+  size_t dots = 0;
+  for (const char c : text) {
+    line += c == '\n' ? 1 : 0;
+    dots = c == '\n' || c == ',' ? 0 : dots + (c == '.' ? 1 : 0);
+    if (dots > k_most_dots) {
+      throw InputError("limit", {std::string(k_manifest_name), line},
+                       fmt::format("a key or value may have {} dots", k_most_dots));
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<Manifest> read_manifest(Sources& sources, Diagnostics& diagnostics) {
+  Diagnostics found;
+  Manifest manifest;
+  try {
+    if (const std::optional<std::string> text = sources.read(std::string(k_manifest_name), k_largest_manifest)) {
+      check_key_depth(*text);
+      manifest = ManifestReader(found).read(toml::parse(*text));
+    }
+  } catch (const toml::parse_error& fault) {
+    found.push_back(error("manifest-syntax", locate(fault.source()), std::string(fault.description())));
+  } catch (const InputError& fault) {
+    found.push_back(fault.diagnostic());
+  }
+  std::ranges::stable_sort(found, {}, [](const Diagnostic& diagnostic) { return diagnostic.location.line; });
+  add_excerpts(found, sources);
+  diagnostics.insert(diagnostics.end(), found.begin(), found.end());
+  return has_errors(found) ? std::nullopt : std::optional(std::move(manifest));
+}
+
+}  // namespace sinew::project

@@ -1,0 +1,1 @@
+sinew_library(rpc PUBLIC sinew_build)

@@ -1,0 +1,1 @@
+sinew_library(watch PUBLIC sinew_project)

@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(Sinew VERSION 0.1.0 DESCRIPTION "Animation asset build service" LANGUAGES C CXX)
 
-option(SINEW_BUILD_TESTS "Build the tests" ON)
+option(SINEW_BUILD_TESTS "Build the tests" OFF)
 option(SINEW_BUILD_BENCHMARKS "Build the benchmarks, which need Assimp as a peer" OFF)
 option(SINEW_WERROR "Treat compiler warnings as errors" OFF)
 option(SINEW_STATIC_GRPC "Link gRPC, Protocol Buffers and Abseil statically, for a faster start" ON)
@@ -21,6 +21,9 @@ add_subdirectory(client)
 if(SINEW_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(SINEW_BUILD_BENCHMARKS)
+  add_subdirectory(tests/bench)
 endif()
 
 install(FILES README.md LICENSE TYPE DOC)

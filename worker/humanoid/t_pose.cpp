@@ -219,7 +219,8 @@ void stand_on_floor(const Survey& survey, const BoneMap& map, PoseEditor& editor
   const Figure figure = editor.figure();
   const double depth = foot_depth(survey, figure);
   const double clearance = (in_file - depth) / figure.leg_length();
-  const double ankle = in_file > 0 && clearance > -0.1 && clearance < 0.2 ? in_file : depth;
+  const double thickest_sole = rest_stands ? 0.3 : 0.06;  // A modeller's floor is exact, and shoes can be big.
+  const double ankle = clearance > -0.01 && clearance < thickest_sole ? in_file : depth;
   if (clearance < -0.25) result.placement.lift = depth - in_file;
   editor.move_all({-figure.at(hips).x, ankle - figure.lowest_ankle(rig::k_y_axis), -figure.at(hips).z});
 }

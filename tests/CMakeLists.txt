@@ -1,0 +1,18 @@
+find_package(GTest REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS server/*.cpp support/*.cpp worker/*.cpp)
+add_executable(sinew-tests ${sources})
+target_link_libraries(sinew-tests PRIVATE sinew_build sinew_crab sinew_dsl sinew_unity GTest::gmock_main
+                                          PkgConfig::hwy nlohmann_json::nlohmann_json)
+target_compile_options(sinew-tests PRIVATE -O0) # They spend their time in the code under test.
+add_test(NAME unit COMMAND sinew-tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+# Debian's Python, which is the one that its gRPC package is for.
+find_program(PYTHON_PROGRAM python3 HINTS /usr/bin REQUIRED)
+file(GLOB suites CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(suite IN LISTS suites)
+  get_filename_component(name ${suite} NAME_WE)
+  add_test(NAME e2e.${name} COMMAND ${PYTHON_PROGRAM} -B -m unittest ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
+  set_tests_properties(e2e.${name} PROPERTIES TIMEOUT 900
+                       ENVIRONMENT "SINEW_BUILD_DIR=${PROJECT_BINARY_DIR};SINEW_SANITIZERS=${SINEW_SANITIZERS}")
+endforeach()

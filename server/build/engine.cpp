@@ -83,7 +83,7 @@ std::optional<v1::Explanation> Engine::explain(const std::string& path) { return
 absl::Status Engine::download(const std::string& name, const Digest& digest, ByteSink& sink) {
   if (resolve_path("", name) != name) return absl::InvalidArgumentError("the name must lie within the output folder");
   const std::string path = join_path(status().output_folder(), name);
-  if (m_index.observe(path).digest != digest) return m_cache.read_blob(digest, sink);
+  if (os::real_path(path) != path || m_index.observe(path).digest != digest) return m_cache.read_blob(digest, sink);
 
   cache::Hasher hasher;
   try {

@@ -7,8 +7,11 @@
 namespace sinew::cache {
 namespace {
 
-// Clips shrink about sevenfold at this level, and higher ones take longer than the conversion.
+// Compressing a clip takes longer than converting it, even at this level. A clip is long repeated keywords between
+// numbers that never repeat, so looking only for long matches in a small table is both faster and smaller.
 constexpr int k_level = 1;
+constexpr int k_shortest_match = 7;
+constexpr int k_table_bits = 10;
 
 std::string& scratch(size_t size) {
   thread_local std::string buffer;
@@ -20,6 +23,8 @@ std::string pack_chunk(std::string_view bytes) {
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), &ZSTD_freeCCtx);
   if (!context) throw std::bad_alloc();
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, k_level);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_minMatch, k_shortest_match);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_hashLog, k_table_bits);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
   std::string& packed = scratch(ZSTD_compressBound(bytes.size()));
   const size_t size = ZSTD_compress2(context.get(), packed.data(), packed.size(), bytes.data(), bytes.size());

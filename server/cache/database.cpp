@@ -68,10 +68,19 @@ Database::Database(const std::string& path) : m_path(path), m_connection(nullptr
   execute(
       "PRAGMA synchronous = OFF; PRAGMA foreign_keys = ON; PRAGMA secure_delete = OFF; PRAGMA cell_size_check = ON;"
       "PRAGMA journal_size_limit = 4194304;");
-  if (integer("PRAGMA user_version") != std::ssize(k_migrations)) migrate();
+  if (version() < k_migrations.size()) migrate();
 }
 
 Database::~Database() = default;
+
+size_t Database::version() {
+  const int64_t number = integer("PRAGMA user_version");
+  if (number < 0) throw DatabaseError(DatabaseError::Kind::damaged, "its version is negative");
+  if (number > std::ssize(k_migrations)) {
+    throw DatabaseError(DatabaseError::Kind::unavailable, "it was made by a newer version of Sinew");
+  }
+  return static_cast<size_t>(number);
+}
 
 void Database::migrate() {
   // Two processes that both switch a new file to WAL get SQLITE_BUSY at once, without the usual wait.
@@ -86,12 +95,7 @@ void Database::migrate() {
   }
 
   Transaction transaction(*this);
-  const int64_t version = integer("PRAGMA user_version");
-  if (version < 0) throw DatabaseError(DatabaseError::Kind::damaged, "its version is negative");
-  if (version > std::ssize(k_migrations)) {
-    throw DatabaseError(DatabaseError::Kind::unavailable, "it was made by a newer version of Sinew");
-  }
-  for (auto next = static_cast<size_t>(version); next < k_migrations.size(); ++next) {
+  for (size_t next = version(); next < k_migrations.size(); ++next) {
     execute(fmt::format("{}; PRAGMA user_version = {}", k_migrations[next], next + 1));
   }
   transaction.commit();

@@ -89,6 +89,7 @@ class Database {
  private:
   sqlite3_stmt* prepare(const char* sql);
   void execute(const std::string& script);
+  size_t version();
   void migrate();
 
   std::string m_path;

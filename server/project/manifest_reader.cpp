@@ -12,7 +12,7 @@ namespace sinew::project {
 namespace {
 
 constexpr size_t k_largest_manifest = size_t{1} << 20;
-constexpr size_t k_most_dots = 2000;
+constexpr size_t k_most_dots = 5000;
 
 Location locate(const toml::source_region& region) {
   return {std::string(k_manifest_name), region.begin.line, region.begin.column};
@@ -150,16 +150,18 @@ class ManifestReader {
   Diagnostics& m_diagnostics;
 };
 
-// toml++ limits how deeply values nest, but recurses once for each part of a dotted key.
+// toml++ limits how deeply values nest, but recurses once for each part of a dotted key. Keys lie before an equals
+// sign or in a table's header.
 void check_key_depth(std::string_view text) {
-  uint32_t line = 1;
   size_t dots = 0;
-  for (const char c : text) {
-    line += c == '\n' ? 1 : 0;
-    dots = c == '\n' || c == ',' ? 0 : dots + (c == '.' ? 1 : 0);
+  for (uint32_t number = 1; !text.empty(); ++number) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    const bool is_header = line.substr(std::min(line.find_first_not_of(" \t"), line.size())).starts_with('[');
+    dots += std::ranges::count(is_header ? line : line.substr(0, line.rfind('=') + 1), '.');
     if (dots > k_most_dots) {
-      throw InputError("limit", {std::string(k_manifest_name), line},
-                       fmt::format("a key or value may have {} dots", k_most_dots));
+      throw InputError("limit", {std::string(k_manifest_name), number},
+                       fmt::format("the manifest's keys may have {} dots in all", k_most_dots));
     }
   }
 }

@@ -48,7 +48,8 @@ class Timer {
   void time(Work work) {
     const auto start = std::chrono::steady_clock::now();
     work();
-    m_milliseconds.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+    m_milliseconds.push_back(
+        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
   }
 
   double median() {
@@ -67,7 +68,8 @@ struct Row {
   double megabytes = 0;
 
   void print(std::string_view name) const {
-    fmt::print("{:<30} {:>10.2f} {:>10.2f} {:>7.2f} {:>14.2f} {:>10.2f}\n", name, assimp, to_file, to_file / assimp, to_nowhere, megabytes);
+    fmt::print("{:<30} {:>10.2f} {:>10.2f} {:>7.2f} {:>14.2f} {:>10.2f}\n", name, assimp, to_file, to_file / assimp,
+               to_nowhere, megabytes);
   }
 };
 
@@ -94,14 +96,16 @@ Row measure(const std::string& file, const std::string& scratch) {
 }
 
 void run(const std::string& scratch, std::span<char*> files) {
-  fmt::print("{:<30} {:>10} {:>10} {:>7} {:>14} {:>10}\n", "median ms", "Assimp", "Sinew", "ratio", "without file", "MB out");
+  fmt::print("{:<30} {:>10} {:>10} {:>7} {:>14} {:>10}\n", "median ms", "Assimp", "Sinew", "ratio", "without file",
+             "MB out");
   Row sum;
   for (const char* argument : files) {
     const std::string file = os::real_path(argument);
     if (CountingSink ignored; !convert(file, ignored)) continue;
     const Row row = measure(file, scratch);
     row.print(name_of(file));
-    sum = {sum.assimp + row.assimp, sum.to_file + row.to_file, sum.to_nowhere + row.to_nowhere, sum.megabytes + row.megabytes};
+    sum = {sum.assimp + row.assimp, sum.to_file + row.to_file, sum.to_nowhere + row.to_nowhere,
+           sum.megabytes + row.megabytes};
   }
   sum.print("sum (target ratio: 0.50)");
 }

@@ -113,8 +113,10 @@ class Project(contextlib.ExitStack):
         (self.outside / "saving").rename(self / path)
 
     def outputs(self, folder="Generated"):
-        files = (path for path in (self / folder).rglob("*") if path.is_file())
-        return {str(path.relative_to(self / folder)): path.read_bytes() for path in files}
+        while True:
+            with contextlib.suppress(FileNotFoundError):  # A daemon is at work in the folder.
+                files = (path for path in (self / folder).rglob("*") if path.is_file())
+                return {str(path.relative_to(self / folder)): path.read_bytes() for path in files}
 
     def assets(self, folder="Generated"):
         return sorted(name for name in self.outputs(folder) if name.endswith((".anim", ".controller")))

@@ -14,9 +14,17 @@ class Validator {
  public:
   Validator(const Graph& graph, Diagnostics& diagnostics) : m_graph(graph), m_diagnostics(diagnostics) {}
 
-  void run() {
+  void check_completeness() {
     check_setting(m_graph.system_name, "system_name");
     check_setting(m_graph.asset_key, "asset_key");
+    for (const BlendTree& tree : m_graph.blend_trees) {
+      if (tree.type) continue;
+      report("blend-tree", tree.origin, fmt::format("the blend tree `{}` has no type", shorten(tree.name)),
+             "call simple_1d, simple_directional_2d, freeform_directional_2d, freeform_cartesian_2d or direct on it");
+    }
+  }
+
+  void check_consistency() {
     check_names();
     for (const Clip& clip : m_graph.clips) {
       for (const Curve& curve : clip.curves) check_curve(curve);
@@ -88,10 +96,6 @@ class Validator {
 
   void check_tree(Index index) {
     const BlendTree& tree = m_graph.blend_trees[index];
-    if (!tree.type) {
-      report("blend-tree", tree.origin, fmt::format("the blend tree `{}` has no type", shorten(tree.name)),
-             "call simple_1d, simple_directional_2d, freeform_directional_2d, freeform_cartesian_2d or direct on it");
-    }
     for (const Index parameter : tree.parameters) require_float(parameter, tree.type_origin);
     for (const BlendChild& child : tree.children) {
       if (child.weight) require_float(*child.weight, child.origin);
@@ -127,6 +131,10 @@ class Validator {
 
 }  // namespace
 
-void validate(const Graph& graph, Diagnostics& diagnostics) { Validator(graph, diagnostics).run(); }
+void validate(const Graph& graph, Extent extent, Diagnostics& diagnostics) {
+  Validator validator(graph, diagnostics);
+  if (extent == Extent::whole) validator.check_completeness();
+  validator.check_consistency();
+}
 
 }  // namespace sinew::controller

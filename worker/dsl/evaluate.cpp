@@ -49,15 +49,10 @@ const script::Library& library() {
   return instance;
 }
 
-void finish_graph(Session& session, const Location& context) {
-  if (!session.controller) {
-    session.diagnostics.push_back(
-        error("one-controller", context, "the script makes no controller", "call aac.new_controller()"));
-  }
-  for (controller::Clip& clip : session.graph.clips) {
+void sort_keys(controller::Graph& graph) {
+  for (controller::Clip& clip : graph.clips) {
     for (controller::Curve& curve : clip.curves) std::ranges::stable_sort(curve.keys, {}, &controller::Key::time);
   }
-  controller::validate(session.graph, session.diagnostics);
 }
 
 // What was printed comes first, as it happened. A fault in a loop is reported once, and errors outlast warnings.
@@ -80,14 +75,21 @@ Evaluation evaluate(Sources& sources, const std::string& path, const EvaluationS
                     const std::stop_token& stop) {
   Session session(settings);
   Evaluation result;
+  auto extent = controller::Extent::whole;
   try {
     script::Machine(library(), sources, session, settings.limits, stop).run(path);
-    if (session.context) {
-      finish_graph(session, *session.context);
-      result.graph = std::move(session.graph);
+    if (session.context && !session.controller) {
+      session.diagnostics.push_back(
+          error("one-controller", *session.context, "the script makes no controller", "call aac.new_controller()"));
     }
   } catch (const InputError& fault) {
     session.diagnostics.push_back(fault.diagnostic());
+    extent = controller::Extent::partial;
+  }
+  if (session.context) {
+    sort_keys(session.graph);
+    controller::validate(session.graph, extent, session.diagnostics);
+    if (extent == controller::Extent::whole) result.graph = std::move(session.graph);
   }
   result.diagnostics = std::move(session.diagnostics);
   tidy(result.diagnostics);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "worker/rig/skeleton.hpp"
 
@@ -13,9 +14,13 @@ constexpr size_t k_kept_limbs = 64;
 constexpr size_t k_kept_pairs = 24;
 constexpr double k_pinned = 100;
 
-template <typename Candidate>
-void keep_best(std::vector<Candidate>& candidates, size_t count) {
+// Only a few from each place are kept. Without names, variations on the legs would crowd out the arms.
+template <typename Candidate, typename PlaceOf>
+void keep_best(std::vector<Candidate>& candidates, size_t count, PlaceOf place_of) {
+  constexpr int k_most_a_place = 4;
   std::ranges::stable_sort(candidates, std::greater(), &Candidate::score);
+  std::map<int, int> kept;
+  std::erase_if(candidates, [&](const Candidate& candidate) { return ++kept[place_of(candidate)] > k_most_a_place; });
   if (candidates.size() > count) candidates.resize(count);
 }
 
@@ -61,7 +66,7 @@ class LimbSearch {
         });
       });
     }
-    keep_best(found, k_kept_limbs);
+    keep_best(found, k_kept_limbs, [](const LimbCandidate& limb) { return limb.joints[0]; });
     return found;
   }
 
@@ -132,7 +137,7 @@ std::vector<LimbPair> find_limb_pairs(const Survey& survey, LimbKind kind, const
   for (size_t a = 0; a < limbs.size(); ++a) {
     for (size_t b = a + 1; b < limbs.size(); ++b) search.add_pair(limbs[a], limbs[b], pairs);
   }
-  keep_best(pairs, k_kept_pairs);
+  keep_best(pairs, k_kept_pairs, [](const LimbPair& pair) { return pair.fork; });
   return pairs;
 }
 

@@ -11,7 +11,7 @@
 namespace sinew::script {
 namespace {
 
-constexpr size_t k_cost_of_catching = 1000;
+constexpr size_t k_cost_of_unwinding = 1000;  // A frame.
 
 bool truth(const Value& value) {
   if (value.is(Type::boolean)) return value.boolean();
@@ -101,7 +101,7 @@ Value Machine::invoke(const Function& function, std::span<Value> arguments, Valu
       return execute(frame, start);
     } catch (ScriptError& fault) {
       place_error(fault);
-      m_meter.spend(fault.is_catchable() ? k_cost_of_catching : 0);
+      m_meter.owe(k_cost_of_unwinding);
       const auto at = static_cast<uint32_t>(frame.at - function.code.data());
       const auto handler =
           std::ranges::find_if(function.handlers, [&](auto& h) { return h.begin <= at && at < h.end; });

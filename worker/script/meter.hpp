@@ -29,11 +29,14 @@ class Meter {
     if ((m_allowance -= static_cast<int64_t>(operations)) < 0) renew_allowance();
   }
 
+  // Counts towards the next `spend`, for places that must not throw.
+  void owe(size_t operations) { m_allowance -= static_cast<int64_t>(operations); }
+
   // Throws ScriptError past the limit. Also costs operations, because the memory is about to be filled.
   void take_memory(size_t bytes) {
     if (bytes > m_memory_left) fail_memory();
     m_memory_left -= bytes;
-    m_allowance -= static_cast<int64_t>(4 + bytes / 16);
+    owe(4 + bytes / 16);
   }
   void return_memory(size_t bytes) { m_memory_left += bytes; }
 

@@ -39,10 +39,17 @@ void append_joining_surrogates(std::string& out, std::string_view line) {
   out += line;
 }
 
+bool opens_double_quotes(std::string_view line) {
+  line.remove_prefix(std::min(line.find_first_not_of("- "), line.size()));
+  const size_t colon = line.find(": ");
+  return line.starts_with('"') || (colon != std::string_view::npos && line.substr(colon).starts_with(": \""));
+}
+
 // Unity's header lines are not valid YAML. This takes the ids from them and leaves plain `---` lines in their places.
 std::string strip_headers(std::string_view text, const std::string& path, std::vector<AssetObject>& objects) {
   std::string plain;
   plain.reserve(text.size());
+  bool is_in_quotes = false;
   for (uint32_t number = 1; !text.empty(); ++number, plain += '\n') {
     std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
@@ -52,8 +59,11 @@ std::string strip_headers(std::string_view text, const std::string& path, std::v
         throw InputError("unity-syntax", {path, number}, "expected an object's header, such as `--- !u!74 &7400000`");
       }
       plain += "---";
-    } else if (!line.starts_with('%')) {
+    } else if (is_in_quotes || opens_double_quotes(line)) {
       append_joining_surrogates(plain, line);
+      is_in_quotes = !line.ends_with('"');  // Unity folds long text over several lines.
+    } else if (!line.starts_with('%')) {
+      plain += line;
     }
   }
   return plain;

@@ -9,6 +9,7 @@
 #include "client/cli/interrupt.hpp"
 #include "client/console/console.hpp"
 #include "server/build/engine.hpp"
+#include "server/project/layout.hpp"
 #include "worker/base/path.hpp"
 #include "worker/base/text.hpp"
 
@@ -51,7 +52,7 @@ void write_junit(const std::string& argument, const std::string& xml) {
 
 int build(const Arguments& arguments) {
   const Interrupt interrupt;
-  const std::string root = os::real_path(arguments.folder);
+  const std::string root = project::choose_root(arguments.folder);
   EventPrinter printer(root, {arguments.json, arguments.github || os::environment("GITHUB_ACTIONS") == "true"});
   std::map<std::string, v1::SourceReport> reports;
   std::optional<v1::Summary> summary;
@@ -74,7 +75,7 @@ int build(const Arguments& arguments) {
 int watch(const Arguments& arguments) {
   const Interrupt interrupt;
   if (arguments.json) os::stop_when_input_closes();
-  const std::string root = os::real_path(arguments.folder);
+  const std::string root = project::choose_root(arguments.folder);
   const RunningDaemon daemon = find_or_start_daemon(root, arguments);
   if (const std::optional<std::string> mismatch = daemon.mismatch(arguments)) {
     throw std::runtime_error(fmt::format("the project's daemon is running, but {}; `sinew stop` ends it", *mismatch));

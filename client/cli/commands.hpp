@@ -11,7 +11,7 @@ namespace sinew::cli {
 
 // Empty or 0 where the flag was not given.
 struct Arguments {
-  std::string folder = ".";
+  std::string folder;
   std::string file;
   std::string out;
   std::string junit;

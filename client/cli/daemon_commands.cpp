@@ -41,7 +41,7 @@ std::optional<v1::Explanation> find_explanation(const std::string& path) {
 
 int stop(const Arguments& arguments) {
   using namespace std::chrono_literals;
-  const build::DaemonFiles files(os::real_path(arguments.folder));
+  const build::DaemonFiles files(project::choose_root(arguments.folder));
   if (!os::LockFile::is_held(files.lock)) {
     console::print_error("No daemon is running for this project\n");
     return console::k_success;
@@ -58,7 +58,7 @@ int stop(const Arguments& arguments) {
 }
 
 int status(const Arguments& arguments) {
-  const build::DaemonFiles files(os::real_path(arguments.folder));
+  const build::DaemonFiles files(project::choose_root(arguments.folder));
   const std::optional<RunningDaemon> daemon = find_daemon(files);
   if (arguments.json) {
     console::print(status_json(daemon ? &daemon->status : nullptr, address_of(files), files.log));

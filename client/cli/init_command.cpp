@@ -44,7 +44,7 @@ on.transition_to(off).when(wears_hat == false);
 }  // namespace
 
 int init(const Arguments& arguments) {
-  const std::string root = os::real_path(arguments.folder);
+  const std::string root = os::real_path(arguments.folder.empty() ? "." : arguments.folder);
   const auto is_free = [&](std::string_view name) {
     return os::type_of(join_path(root, name)) == os::FileType::missing;
   };

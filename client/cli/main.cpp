@@ -60,7 +60,8 @@ class CommandLine {
 
   CLI::App& add_for_project(const std::string& name, const std::string& summary, Command command) {
     CLI::App& app = add(name, summary, command);
-    app.add_option("DIR", m_arguments.folder, "The project's folder; the current one by default")
+    app.add_option("DIR", m_arguments.folder,
+                   "The project; by default the nearest sinew.toml upwards, or else the current folder")
         ->check(CLI::ExistingDirectory.description(""))
         ->type_name("");
     return app;

@@ -40,6 +40,7 @@ void Ledger::refresh() {
 
 void Ledger::read_line(std::string_view line) {
   if (line.ends_with('\r')) line.remove_suffix(1);
+  m_is_untidy |= line.empty();  // Appended to by a process that did not get to rewrite it.
   if (!line.starts_with("./")) return;
   line.remove_prefix(2);
   std::array<std::string, 4> fields;

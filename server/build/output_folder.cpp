@@ -32,7 +32,8 @@ Diagnostic stale(const std::string& file, std::string_view problem) {
 
 }  // namespace
 
-OutputFolder::OutputFolder(std::string folder, std::string root, std::string project_name, Mode mode, FileIndex& index)
+OutputFolder::OutputFolder(std::string folder, const std::string& root, std::string project_name, Mode mode,
+                           FileIndex& index)
     : m_folder(std::move(folder)),
       m_shown_folder(m_folder == root ? "" : valid_utf8(os::relative_path(m_folder, root))),
       m_project_name(std::move(project_name)),

@@ -23,7 +23,7 @@ struct Delivery {
 class OutputFolder {
  public:
   // `folder` and `root` are real paths. `project_name` goes into new GUIDs.
-  OutputFolder(std::string folder, std::string root, std::string project_name, Mode mode, FileIndex& index);
+  OutputFolder(std::string folder, const std::string& root, std::string project_name, Mode mode, FileIndex& index);
 
   const std::string& path() const { return m_folder; }
   const std::string& project_name() const { return m_project_name; }

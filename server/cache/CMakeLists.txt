@@ -1,1 +1,1 @@
-sinew_library(cache PUBLIC sinew_jobs sinew_os sinew_proto PRIVATE sinew_schema OpenSSL::Crypto PkgConfig::zstd SQLite::SQLite3)
+sinew_library(cache PUBLIC sinew_jobs sinew_os sinew_proto PkgConfig::zstd PRIVATE sinew_schema OpenSSL::Crypto SQLite::SQLite3)

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <zstd.h>
+
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -20,15 +23,27 @@ struct Blob {
 
 class BlobWriter final : public ByteSink {
  public:
+  BlobWriter();
   void write(std::string_view bytes) override;
   Blob finish();
 
  private:
+  std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> m_context;
+  std::string m_packed;
   Hasher m_hasher;
   Blob m_blob;
 };
 
-// False, with nothing written, if the chunk is damaged.
-bool unpack_chunk(std::string_view chunk, ByteSink& sink);
+class ChunkUnpacker {
+ public:
+  ChunkUnpacker();
+
+  // False, with nothing written, if the chunk is damaged.
+  bool unpack(std::string_view chunk, ByteSink& sink);
+
+ private:
+  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> m_context;
+  std::string m_bytes;
+};
 
 }  // namespace sinew::cache

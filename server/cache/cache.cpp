@@ -218,6 +218,7 @@ absl::Status Cache::read_blob(const Digest& digest, ByteSink& sink) {
 
   // The database is held for one chunk at a time, because the sink may be slow.
   CheckedSink checked(sink);
+  ChunkUnpacker unpacker;
   int64_t position = 0;
   for (;; ++position) {
     std::optional<std::string> chunk;
@@ -226,7 +227,7 @@ absl::Status Cache::read_blob(const Digest& digest, ByteSink& sink) {
       if (rows.next()) chunk.emplace(rows.bytes(0));
     });
     if (!chunk && position == 0) return absl::NotFoundError("the cache does not have this artifact");
-    if (!chunk || !unpack_chunk(*chunk, checked)) break;
+    if (!chunk || !unpacker.unpack(*chunk, checked)) break;
   }
   if (checked.hasher.finish() == digest) return absl::OkStatus();
 

@@ -9,7 +9,7 @@
 
 #include "worker/base/stream.hpp"
 
-struct SHA256state_st;
+struct SHA256state_st;  // NOLINT(readability-identifier-naming): OpenSSL's
 
 namespace sinew::cache {
 

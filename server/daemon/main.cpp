@@ -5,6 +5,7 @@
 #include "server/daemon/daemon.hpp"
 #include "server/os/file.hpp"
 #include "server/os/process.hpp"
+#include "server/project/layout.hpp"
 #include "worker/base/version.hpp"
 
 int main(int argc, char** argv) try {
@@ -15,10 +16,11 @@ int main(int argc, char** argv) try {
       "SIGTERM or `sinew stop` ends it. `sinew watch` starts it when it is needed.");
   app.set_version_flag("--version", fmt::format("sinewd {}", version()));
 
-  std::string folder = ".";
+  std::string folder;
   std::string out;
   daemon::Settings settings{.threads = os::processor_count()};
-  app.add_option("DIR", folder, "The project's folder; the current one by default")->check(CLI::ExistingDirectory);
+  app.add_option("DIR", folder, "The project; by default the nearest sinew.toml upwards, or else the current folder")
+      ->check(CLI::ExistingDirectory);
   app.add_option("--out", out, "Write outputs here instead of where the manifest says")->type_name("DIR");
   app.add_option("-j,--jobs", settings.threads, "Worker threads; one a processor by default")
       ->check(CLI::Range(1, 1024));
@@ -30,7 +32,7 @@ int main(int argc, char** argv) try {
     return app.exit(fault) == 0 ? 0 : 2;
   }
 
-  settings.root = os::real_path(folder);
+  settings.root = project::choose_root(folder);
   if (!out.empty()) settings.output_folder = os::real_path(out);
   daemon::run(settings);
   return 0;

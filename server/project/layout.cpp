@@ -36,6 +36,15 @@ std::string find_root(std::string start) {
   return start;
 }
 
+std::string choose_root(const std::string& given) {
+  if (!given.empty()) return os::real_path(given);
+  std::string here = os::real_path(".");
+  for (std::string_view folder = here; !folder.empty(); folder = folder_of(folder)) {
+    if (os::stamp_of(join_path(folder, k_manifest_name))) return std::string(folder);
+  }
+  return here;
+}
+
 bool is_ignored(const std::string& root, std::string_view path) {
   for (; !path.empty(); path = folder_of(path)) {
     if (is_ignored_entry(root, path)) return true;

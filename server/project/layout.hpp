@@ -14,6 +14,10 @@ inline constexpr std::string_view k_state_folder = ".sinew";
 // The nearest folder from `start` upwards that has a manifest or has been built; empty if there is none.
 std::string find_root(std::string start);
 
+// The project that a command means: the folder that was given, or else the nearest from the current one upwards that
+// has a manifest, or else the current one.
+std::string choose_root(const std::string& given);
+
 // Whether a path is, or lies in, something that holds no sources: what Unity hides (a name that starts with a dot or
 // ends with a tilde), node_modules, and a Unity project's own working folders.
 bool is_ignored(const std::string& root, std::string_view path);

@@ -121,8 +121,8 @@ class Project(contextlib.ExitStack):
     def assets(self, folder="Generated"):
         return sorted(name for name in self.outputs(folder) if name.endswith((".anim", ".controller")))
 
-    def run(self, *arguments, status=0, program="sinew", env=None, **options):
-        done = subprocess.run([BUILD / "bin" / program, *map(str, arguments)], cwd=self.root, capture_output=True,
+    def run(self, *arguments, status=0, program="sinew", env=None, folder="", **options):
+        done = subprocess.run([BUILD / "bin" / program, *map(str, arguments)], cwd=self / folder, capture_output=True,
                               text=True, timeout=PATIENCE, env={**os.environ, **(env or {})}, **options)
         assert done.returncode == status, f"exit status {done.returncode}, not {status}:\n{done.stdout}{done.stderr}"
         return done

@@ -73,6 +73,12 @@ class Commands(ProjectTest):
         for arguments in (["build"], ["build", "sub"], ["dump", "sub/a.rhai"], ["run", self.project / "sub/a.rhai"]):
             self.assertEqual(self.project.run(*arguments, status=1).stderr, expected)
 
+    def test_a_build_from_inside_a_project_finds_its_root(self):
+        self.project.save("sinew.toml", "")
+        self.project.save("sub/a.rhai", script())
+        self.project.run("build", folder="sub")
+        self.assertEqual(self.project.assets("."), ["Generated/sub/a.controller"])
+
     def test_json_lines_follow_their_schema(self):
         for name, text in (("a.rhai", script()), ("b.rhai", "("), ("c.glb", "glTF\2\0\0\0\x7f")):
             self.project.save(name, text)

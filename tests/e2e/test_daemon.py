@@ -88,13 +88,13 @@ class Api(ProjectTest):
     def test_a_subscriber_that_never_reads_holds_nothing_up(self):
         stalled = self.project.spawn("watch", "--json", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         stalled.stdout.readline()
-        for i in range(120):
+        for i in range(250):
             self.project.save("avatar.rhai", script(extra=f'let s = ""; s.pad(900, "x"); for n in 0..150 {{ print("{i} " + s); }}'))
             self.assertEqual(self.daemon.build()[-1].summary.failing_sources, 0)
         versions = set()
-        while "119" not in versions:
+        while "249" not in versions:
             versions |= set(json.loads(stalled.stdout.readline()).get("message", "").split()[:1])
-        self.assertLess(len(versions), 60)
+        self.assertLess(len(versions), 150)  # Those that gRPC had buffered, and the newest.
 
     def test_a_newer_save_drops_the_job_that_it_makes_stale(self):
         feed = self.daemon.settled()

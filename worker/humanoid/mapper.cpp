@@ -54,7 +54,7 @@ double bend_side(const Survey& survey, const LimbPair& legs) {
   for (const LimbCandidate& limb : legs.limbs) {
     const auto [thigh, shin, foot] = limb.joints;
     const int toes = find_toes(survey, foot);
-    const auto add = [&, thigh = thigh, shin = shin, foot = foot](const rig::WorldPose& pose) {
+    const auto add = [&](const rig::WorldPose& pose) {
       const Vec3 down = rig::unit(between(pose, shin, foot));
       const Vec3 forward = toes != rig::k_no_joint ? between(pose, foot, toes) : pose[foot].tip - pose[foot].position;
       const Vec3 left = glm::cross(rig::unit(between(pose, thigh, shin)) + rig::unit(forward), down);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "worker/base/text.hpp"
 #include "worker/script/error.hpp"
@@ -91,6 +92,14 @@ std::string_view slice_text(std::string_view text, Slice slice) {
   Meter::current().spend((slice.start + slice.count) / 2);
   text.remove_prefix(byte_offset(text, slice.start));
   return text.substr(0, byte_offset(text, slice.count));
+}
+
+size_t search_text(std::string_view text, std::string_view part, size_t from) {
+  const auto* found =
+      static_cast<const char*>(memmem(text.data() + from, text.size() - from, part.data(), part.size()));
+  const size_t end = found != nullptr ? static_cast<size_t>(found - text.data()) : text.size();
+  Meter::current().spend(4 + (end - from + part.size()) / 4);
+  return found != nullptr ? end : std::string_view::npos;
 }
 
 size_t text_length(std::string_view text) {

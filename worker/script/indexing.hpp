@@ -27,4 +27,7 @@ Slice clamp_slice(const Range& range, size_t size);
 std::string_view slice_text(std::string_view text, Slice slice);
 size_t text_length(std::string_view text);
 
+// As `find`, but in linear time whatever the texts, and metered.
+size_t search_text(std::string_view text, std::string_view part, size_t from = 0);
+
 }  // namespace sinew::script

@@ -145,7 +145,7 @@ template <Operator op>
   }
 }
 
-void Machine::operate(Operator op, Value& left, Value right) {
+void Machine::operate(Operator op, Value& left, const Value& right) {
   if (left.is(Type::host) || right.is(Type::host)) {
     std::array operands = {left, right};
     if (const Overloads* overloads = m_library.find(spelling(op))) {
@@ -211,7 +211,7 @@ Value Machine::execute(Frame& frame, uint32_t start) {  // NOLINT(readability-fu
 void Machine::execute_rare(Frame& frame, const Instruction& instruction) {
   const auto& [code, op, a, b, c] = instruction;
   Module& module = *frame.function->module;
-  const auto target = [&, a = a]() -> Value& { return frame.registers[a]; };
+  const auto target = [&]() -> Value& { return frame.registers[a]; };
   switch (code) {
     case Op::update:
     case Op::assign: assign(frame, instruction); break;

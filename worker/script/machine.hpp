@@ -71,7 +71,7 @@ class Machine {
   Value execute(Frame& frame, uint32_t start);
   template <Operator op>
   void arithmetic(Frame& frame, const Instruction& instruction);
-  void operate(Operator op, Value& left, Value right);
+  void operate(Operator op, Value& left, const Value& right);
   void execute_rare(Frame& frame, const Instruction& instruction);
   void place_error(ScriptError& fault) const;
   Value make_cell(Value value);

@@ -65,7 +65,12 @@ const Native& Machine::find_native(std::string_view name, const Overloads* overl
 }
 
 Value Machine::call_native(const Native& native, std::span<Value> arguments) {
-  m_meter.spend(k_cost_of_native);
+  // A native may go through each string that it is given, unless it only adds to the first.
+  size_t bytes = 0;
+  for (const Value& argument : arguments.subspan(native.effect == Effect::none ? 0 : 1)) {
+    if (argument.is(Type::string)) bytes += argument.text().size();
+  }
+  m_meter.spend(k_cost_of_native + bytes / 16);
   return native.body({*this, arguments});
 }
 
@@ -75,7 +80,8 @@ Value Machine::call_site(Frame& frame, const CallSite& site, uint32_t base) {
     const Finally clear{[&] { std::ranges::fill(arguments, Value()); }};
     return call_native(find_native(site.name, site.natives, arguments), arguments);
   }
-  const Module& module = find_module(*frame.function->module, site.module);
+  const Module& own = *frame.function->module;
+  const Module& module = site.module == "global" ? own : find_module(own, site.module);
   const Function* function = module.find(site.name, arguments.size());
   if (function != nullptr && !function->is_private) return invoke(*function, arguments, nullptr);
   throw ScriptError(fmt::format("there is no function `{}::{}({})`", site.module, site.name, describe_types(arguments)),
@@ -126,8 +132,8 @@ Value Machine::call_method(Frame& frame, const CallSite& site, uint32_t base) {
 }
 
 Value Machine::call(const Value& pointer, std::span<Value> arguments, Value* self) {
-  const Value kept =
-      pointer;  // NOLINT(performance-unnecessary-copy-initialization): the call may overwrite the original
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the call may overwrite the original
+  const Value kept = pointer;
   const auto& callee = kept.as<FunctionPointer>();
   const Function* function = script_function(callee, arguments.size());
   Values all;

@@ -51,7 +51,6 @@ void Machine::import_module(Module& importer, const Value& written, std::string_
 }
 
 const Module& Machine::find_module(const Module& importer, std::string_view alias) {
-  if (alias == "global") return importer;
   if (const auto entry = importer.imports.find(alias); entry != importer.imports.end()) return *entry->second;
   std::vector<std::string> aliases;
   for (const auto& [name, module] : importer.imports) aliases.push_back(name);

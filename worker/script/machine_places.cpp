@@ -46,7 +46,7 @@ void Machine::assign(Frame& frame, const Instruction& instruction) {
     if (instruction.op == Operator::add && target.is(Type::array) && !value.is(Type::array)) {
       return target.edit<Array>().items.push_back(std::move(value));
     }
-    operate(instruction.op, target, std::move(value));
+    operate(instruction.op, target, value);
   };
   if (instruction.code == Op::update) return update(frame.registers[instruction.a]);
 

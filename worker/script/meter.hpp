@@ -26,7 +26,8 @@ class Meter {
 
   // Throws ScriptError past the limit, and Cancelled.
   void spend(size_t operations) {
-    if ((m_allowance -= static_cast<int64_t>(operations)) < 0) renew_allowance();
+    owe(operations);
+    if (m_allowance < 0) renew_allowance();
   }
 
   // Counts towards the next `spend`, for places that must not throw.

@@ -8,6 +8,7 @@
 
 #include "worker/script/error.hpp"
 #include "worker/script/format.hpp"
+#include "worker/script/indexing.hpp"
 
 namespace sinew::script {
 namespace {
@@ -71,7 +72,10 @@ std::optional<Value> combine_bits(Operator op, const Value& left, const Value& r
 
 std::optional<Value> compare_values(Operator op, const Value& a, const Value& b) {
   if (op == Operator::equal || op == Operator::not_equal) return Value(equal(a, b) == (op == Operator::equal));
-  if (is_text(a) && is_text(b)) return Value(compare(op, as_string(a).text(), as_string(b).text()));
+  if (is_text(a) && is_text(b)) {
+    Meter::current().spend(as_string(a).text().size() / 32);
+    return Value(compare(op, as_string(a).text(), as_string(b).text()));
+  }
   if (a.is(Type::host) || b.is(Type::host)) return std::nullopt;
   if (a.type() != b.type() || a.is(Type::unit)) return Value(false);
   return a.is(Type::boolean) ? std::optional(Value(compare(op, a.boolean(), b.boolean()))) : std::nullopt;
@@ -84,8 +88,7 @@ std::optional<Value> find_in(const Value& item, const Value& container) {
   if (container.is(Type::map) && item.is(Type::string)) return Value(container.as<Map>().find(item.text()) != nullptr);
   if (container.is(Type::range) && item.is(Type::integer)) return Value(container.as<Range>().contains(item.integer()));
   if (!container.is(Type::string) || !is_text(item)) return std::nullopt;
-  Meter::current().spend(container.text().size() / 8);
-  return Value(container.text().find(as_string(item).text()) != std::string_view::npos);
+  return Value(search_text(container.text(), as_string(item).text()) != std::string_view::npos);
 }
 
 // `right` is taken by value, so that appending a value to itself copies first.

@@ -81,8 +81,8 @@ void add_conversions(Library& library) {
     });
   });
   for (const auto& [name, format] : {std::pair("to_hex", "{:x}"), {"to_octal", "{:o}"}, {"to_binary", "{:b}"}}) {
-    library.add(name, "i64", [format = format](const Call& c) {
-      return Value(fmt::format(fmt::runtime(format), static_cast<uint64_t>(c[0].integer())));
+    library.add(name, "i64", [pattern = format](const Call& c) {
+      return Value(fmt::format(fmt::runtime(pattern), static_cast<uint64_t>(c[0].integer())));
     });
   }
 }

@@ -12,12 +12,6 @@ namespace {
 
 constexpr std::string_view k_blanks = " \t\n\r\f\v";
 
-size_t search(std::string_view text, std::string_view part, size_t from) {
-  const size_t found = text.find(part, from);
-  Meter::current().spend(4 + (std::min(found, text.size()) - std::min(from, text.size())) / 8);
-  return found;
-}
-
 Value change_case(const Value& value, utf8proc_int32_t (*change)(utf8proc_int32_t)) {
   const auto convert = [&](char32_t c) { return static_cast<char32_t>(change(static_cast<utf8proc_int32_t>(c))); };
   if (value.is(Type::character)) return Value(convert(value.character()));
@@ -43,8 +37,8 @@ Value split(const Call& c) {
   size_t start = 0;
   if (separator.text().empty()) parts.emplace_back("");
   while (!separator.text().empty() || start < text.size()) {
-    const size_t end =
-        separator.text().empty() ? start + byte_offset(text.substr(start), 1) : search(text, separator.text(), start);
+    const size_t end = separator.text().empty() ? start + byte_offset(text.substr(start), 1)
+                                                : search_text(text, separator.text(), start);
     if (end == std::string_view::npos) break;
     parts.emplace_back(text.substr(start, end - start));
     start = end + separator.text().size();
@@ -59,7 +53,8 @@ void replace(Value& subject, const Value& old_part, const Value& new_part) {
   Value result = Value::make<String>();
   Text& out = result.edit<String>().text;
   size_t start = 0;
-  for (size_t end = 0; !from.text().empty() && (end = search(text, from.text(), start)) != std::string_view::npos;) {
+  for (size_t end = 0;
+       !from.text().empty() && (end = search_text(text, from.text(), start)) != std::string_view::npos;) {
     out += text.substr(start, end - start);
     append_value(out, new_part);
     start = end + from.text().size();
@@ -119,7 +114,7 @@ void add_string_functions(Library& library) {
   library.add("index_of", "string, string|char, i64?", [](const Call& c) {
     const std::string_view text = c[0].text();
     const size_t start = c.size() == 3 ? clamp_slice(c[2].integer(), 0, text_length(text)).start : 0;
-    const size_t found = search(text, to_text(c[1]).text(), byte_offset(text, start));
+    const size_t found = search_text(text, to_text(c[1]).text(), byte_offset(text, start));
     return found == std::string_view::npos ? Value(int64_t{-1}) : Value(text_length(text.substr(0, found)));
   });
   for (const char* name : {"chars", "to_chars"}) {

@@ -35,11 +35,13 @@ void Value::destroy(Object* object) noexcept {
 }
 
 const Value* Map::find(std::string_view key) const {
+  Meter::current().owe(key.size() / 16);
   const auto entry = entries.find(key);
   return entry == entries.end() ? nullptr : &entry->second;
 }
 
 Value& Map::operator[](std::string_view key) {
+  Meter::current().owe(key.size() / 16);
   const auto next = entries.lower_bound(key);
   return next != entries.end() && next->first == key ? next->second : entries.emplace_hint(next, key, Value())->second;
 }

@@ -81,7 +81,7 @@ TEST(Bvh, EachJointUsesItsOwnRotationOrder) {
     }
     hierarchy += " }\n";
   } while (std::ranges::next_permutation(order).found);
-  const rig::WorldPose pose = pose_of(hierarchy + "MOTION\nFrames: 1\nFrame Time: 1\n" + row, 0);
+  const rig::WorldPose pose = pose_of(hierarchy + "MOTION\nFrames: 1\nFrame Time: 0\n" + row, 0);
   ASSERT_EQ(pose.size(), 6);
   for (size_t i = 0; i < 6; ++i) EXPECT_LT(rig::degrees_of(rig::inverse(expected[i]) * pose[i].rotation), 1e-4);
 }

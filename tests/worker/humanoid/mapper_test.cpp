@@ -5,8 +5,6 @@
 namespace sinew::test {
 namespace {
 
-using humanoid::Bone;
-
 humanoid::BoneMap map_of(const rig::Model& model, const humanoid::BoneChoices& choices = {}) {
   return humanoid::map_bones(humanoid::Survey(model), choices, "figure.glb");
 }

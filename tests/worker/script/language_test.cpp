@@ -156,6 +156,15 @@ TEST(Rhai, FreesDeepValuesAndGrowsInLinearTime) {
   EXPECT_EQ(run(growing, {}, {.operations = 10'000'000}), "49999");
 }
 
+TEST(Rhai, LongStringsCountTowardsTheLimit) {
+  const std::string texts =
+      R"(let s = " "; for i in 0..20 { s += s; } let t = s + "x"; let m = #{}; m[t] = 1; s += s;)";
+  for (const char* step : {"t in s", "s < t", "s.starts_with(t)", "m[t]", "s.split()"}) {
+    EXPECT_THAT(run(texts + "for i in 0..2000 { " + step + "; }", {}, {.operations = 10'000'000}), HasSubstr("[limit]"))
+        << step;
+  }
+}
+
 TEST(Rhai, StopsWhenCancelled) {
   std::stop_source stop;
   const std::jthread canceller([&] { stop.request_stop(); });

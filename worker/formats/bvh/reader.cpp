@@ -161,7 +161,8 @@ rig::Model read(Sources& sources, const std::string& path, Diagnostics& warnings
   scanner.expect("Time");
   scanner.accept(':');
   constexpr std::string_view k_frame_time = "a frame time from 0.0001 to 60 seconds";
-  const double frame_time = scanner.number(k_frame_time);
+  double frame_time = scanner.number(k_frame_time);
+  if (frame_time == 0 && declared <= 1) frame_time = 1.0 / 30;  // A still pose.
   if (frame_time < 1e-4 || frame_time > 60) scanner.fail_expected(k_frame_time);
   rig::Clip clip{.name = valid_utf8(stem_of(path)), .frame_rate = intended_rate(frame_time, scanner.last_word())};
 

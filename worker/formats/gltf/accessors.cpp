@@ -68,7 +68,8 @@ std::vector<float> Accessors::read(const Json& reference, std::string_view type,
     accessor.fail(fmt::format("must have the type {} for `{}`", type, reference.place()));
   }
   const size_t count = accessor["count"].size() * width;
-  if ((m_values_read += count) > k_most_values) {
+  m_values_read += count;
+  if (m_values_read > k_most_values) {
     throw InputError(
         "limit", {m_document.path()},
         fmt::format("`{}` takes the animation past the limit of {} values", accessor.place(), k_most_values));
@@ -136,7 +137,8 @@ std::string_view Accessors::buffer(size_t index) {
   if (const auto fetched = m_fetched.find(index); fetched != m_fetched.end()) return fetched->second;
   if (const std::optional<Json> uri = m_buffers[index].find("uri")) {
     const std::string& bytes = m_fetched[index] = fetch(*uri);
-    if ((m_bytes_fetched += bytes.size()) > k_largest_file) {
+    m_bytes_fetched += bytes.size();
+    if (m_bytes_fetched > k_largest_file) {
       throw InputError("limit", {m_document.path()},
                        fmt::format("the buffers are larger than the limit of {} MiB", k_largest_file >> 20));
     }

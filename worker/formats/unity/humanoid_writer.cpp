@@ -31,8 +31,8 @@ template <int Decimals>
 char* print_fixed(char* out, float value) {
   static_assert(Decimals == 4 || Decimals == 6);
   constexpr uint32_t k_scale = Decimals == 4 ? 10'000 : 1'000'000;
-  const auto units = static_cast<uint64_t>(static_cast<int64_t>(
-      std::abs(double{value}) * k_scale + 0.5));  // NOLINT(bugprone-incorrect-roundings): not negative
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is not negative, and lround is a call
+  const auto units = static_cast<uint64_t>(static_cast<int64_t>(std::abs(double{value}) * k_scale + 0.5));
   const uint64_t whole = units / k_scale;
   auto fraction = static_cast<uint32_t>(units - whole * k_scale);
 

@@ -19,7 +19,7 @@ import grpc
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SINEW_BUILD_DIR", ROOT / "build")).resolve()
 WALKER = (ROOT / "examples/mocap/walker.bvh").read_text()
-PATIENCE = 60  # Seconds; only a failing test waits this long.
+PATIENCE = 30  # Seconds; only a failing test waits this long.
 
 _scratch = Path(tempfile.mkdtemp(prefix="sinew-"))
 atexit.register(shutil.rmtree, _scratch, ignore_errors=True)

@@ -86,7 +86,7 @@ class WithEvents(ProjectTest):
         chance = random.Random(2)
         for step in range(150):
             path = f"{chance.choice(['', 'a/', 'a/b/', 'c/'])}s{chance.randrange(4)}"
-            existing = sorted(p for p in self.project.root.rglob("s[0-9].*") if "Generated" not in p.parts)
+            existing = sorted(p for folder in ("", "a", "a/b", "c", "c/b") for p in (self.project / folder).glob("s[0-9].*"))
             match chance.randrange(7):
                 case 0 | 1:
                     self.project.save(path + ".rhai", script(1 + step % 5))

@@ -9,6 +9,7 @@
 #include "worker/base/text.hpp"
 #include "worker/humanoid/extremities.hpp"
 #include "worker/humanoid/mapping_errors.hpp"
+#include "worker/humanoid/stance.hpp"
 #include "worker/humanoid/torso.hpp"
 #include "worker/rig/skeleton.hpp"
 
@@ -49,21 +50,25 @@ double stated_side(const Survey& survey, const LimbPair& pair, const Limb& left,
 }
 
 // Knees bend backwards and feet point forwards, which tells left from right in any pose. From -1 to 1.
-double bend_side(const Survey& survey, const LimbPair& legs) {
+double bend_side(const Survey& survey, const rig::WorldPose& pose, const LimbPair& legs) {
   double sum = 0;
   for (const LimbCandidate& limb : legs.limbs) {
     const auto [thigh, shin, foot] = limb.joints;
     const int toes = find_toes(survey, foot);
-    const auto add = [&](const rig::WorldPose& pose) {
-      const Vec3 down = rig::unit(between(pose, shin, foot));
-      const Vec3 forward = toes != rig::k_no_joint ? between(pose, foot, toes) : pose[foot].tip - pose[foot].position;
-      const Vec3 left = glm::cross(rig::unit(between(pose, thigh, shin)) + rig::unit(forward), down);
-      sum += glm::dot(left, across(pose, legs));
-    };
-    add(survey.rest);
-    std::ranges::for_each(survey.frames, add);
+    const Vec3 down = rig::unit(between(pose, shin, foot));
+    const Vec3 forward = toes != rig::k_no_joint ? between(pose, foot, toes) : pose[foot].tip - pose[foot].position;
+    sum += glm::dot(glm::cross(rig::unit(between(pose, thigh, shin)) + rig::unit(forward), down), across(pose, legs));
   }
-  return std::clamp(sum / (2 * static_cast<double>(survey.frames.size() + 1)), -1.0, 1.0);
+  return std::clamp(sum / 2, -1.0, 1.0);
+}
+
+// The motion is asked only if the rest pose does not tell.
+double bend_side(const Survey& survey, const LimbPair& legs) {
+  const double at_rest = bend_side(survey, survey.rest, legs);
+  if (std::abs(at_rest) > 0.5 || survey.frames.empty()) return at_rest;
+  double sum = 0;
+  for (const rig::WorldPose& pose : survey.frames) sum += bend_side(survey, pose, legs);
+  return sum / static_cast<double>(survey.frames.size());
 }
 
 // Puts the left limbs first. Clear shape outweighs names, since some rigs have them swapped; with neither, the figure
@@ -80,17 +85,14 @@ void sort_sides(const Survey& survey, const BoneMap& pinned, Body& body) {
   }
 }
 
-// At rest, a four-legged animal has a level back with all limbs hanging from it, whatever they are called.
-bool stands_on_all_fours(const Survey& survey, const Body& body) {
-  const auto reach = [&](const LimbPair& pair) {
-    Vec3 sum(0);
-    for (const LimbCandidate& limb : pair.limbs) sum += rig::unit(between(survey.rest, limb.joints[0], limb.joints[2]));
-    return sum / 2.0;
-  };
-  const Vec3 back = between(survey.rest, body.legs.limbs[0].joints[0], body.arms.limbs[0].joints[0]) +
-                    between(survey.rest, body.legs.limbs[1].joints[0], body.arms.limbs[1].joints[0]);
-  return survey.model.declares_y_up && std::abs(rig::unit(back).y) < 0.5 && reach(body.legs).y < -0.5 &&
-         reach(body.arms).y < -0.5;
+// An animal rests with a level back and its legs hanging from it, whatever its forelegs or wings are called. A person
+// who was saved while bowing still has an upright bind pose.
+bool is_animal(const Survey& survey, const BoneMap& map) {
+  const Figure rest{survey.rest, map};
+  const Vec3 legs = rig::unit(rest.midpoint(left_foot) - rest.midpoint(left_upper_leg));
+  if (!survey.model.declares_y_up || std::abs(rig::unit(rest.torso()).y) > 0.5 || legs.y > -0.5) return false;
+  const std::optional<rig::LocalPose> bound = bind_pose(survey.skeleton, map);
+  return !bound || !Figure{rig::to_world(survey.skeleton, *bound), map}.is_body();
 }
 
 std::optional<Body> find_body(const Survey& survey, const std::vector<LimbPair>& all_legs,
@@ -166,12 +168,12 @@ BoneMap map_bones(const Survey& survey, const BoneChoices& choices, const std::s
   const std::vector<LimbPair> arms = find_limb_pairs(survey, LimbKind::arm, pinned);
   BoneMap map;
   if (std::optional<Body> body = find_body(survey, legs, arms, pinned)) {
-    if (!pinned.has(hips) && stands_on_all_fours(survey, *body)) {
-      throw InputError(std::string(k_not_humanoid), {path}, "the rig stands on four legs, so it has no arms to map",
-                       "to convert it all the same, choose its Hips with `bones` in sinew.toml or with --bone");
-    }
     sort_sides(survey, pinned, *body);
     map = to_map(survey, *body);
+    if (!pinned.has(hips) && is_animal(survey, map)) {
+      throw InputError(std::string(k_not_humanoid), {path}, "the rig rests with its back level, like an animal",
+                       "to convert it all the same, choose its Hips with `bones` in sinew.toml or with --bone");
+    }
     map_extremities(survey, map);
   } else {
     map = map_by_name_alone(survey);

@@ -10,20 +10,24 @@
 namespace sinew::humanoid {
 namespace {
 
+std::vector<std::optional<KernelJoint>> needed_joints(const rig::Skeleton& skeleton, const BoneMap& map) {
+  std::vector<std::optional<KernelJoint>> needed(skeleton.size());
+  for (const Bone bone : bones_parents_first()) {
+    const bool is_goal = std::ranges::any_of(k_limbs, [&](const Limb& limb) { return limb.end == bone; });
+    for (int joint = map[bone]; joint != rig::k_no_joint; joint = skeleton[joint].parent) {
+      if (!needed[joint]) needed[joint].emplace();
+      if (joint == map[bone]) needed[joint]->bone = bone;
+      needed[joint]->leads_to_goal |= is_goal;
+    }
+  }
+  return needed;
+}
+
 // The part of a skeleton that the kernel needs, and a block of its frames.
 class KernelInput {
  public:
   KernelInput(const rig::Skeleton& skeleton, const rig::Clip& clip, const Avatar& avatar) : m_clip(clip) {
-    std::vector<std::optional<KernelJoint>> needed(skeleton.size());
-    for (const Bone bone : bones_parents_first()) {
-      const bool is_goal = std::ranges::any_of(k_limbs, [&](const Limb& limb) { return limb.end == bone; });
-      for (int joint = avatar.map[bone]; joint != rig::k_no_joint; joint = skeleton[joint].parent) {
-        if (!needed[joint]) needed[joint].emplace();
-        if (joint == avatar.map[bone]) needed[joint]->bone = bone;
-        needed[joint]->leads_to_goal |= is_goal;
-      }
-    }
-
+    const std::vector<std::optional<KernelJoint>> needed = needed_joints(skeleton, avatar.map);
     const std::vector<rig::Vec3> signs = rig::reflection_signs(skeleton, rig::rest_pose(skeleton));
     m_slot_of_joint.assign(skeleton.size(), rig::k_no_joint);
     m_blocks.reserve(std::ranges::count_if(needed, [](const auto& joint) { return joint.has_value(); }));
@@ -101,6 +105,14 @@ std::vector<size_t> written_curves(const BoneMap& map) {
 }
 
 }  // namespace
+
+void drop_unused_keys(const rig::Skeleton& skeleton, const BoneMap& map, rig::Clip& clip) {
+  const std::vector<std::optional<KernelJoint>> needed = needed_joints(skeleton, map);
+  std::erase_if(clip.tracks, [&](const rig::Track& track) { return !needed[track.joint]; });
+  for (rig::Track& track : clip.tracks) {
+    if (!needed[track.joint]->leads_to_goal) track = {.joint = track.joint, .rotation = std::move(track.rotation)};
+  }
+}
 
 MuscleClip to_muscles(const rig::Skeleton& skeleton, const rig::Clip& clip, const Avatar& avatar,
                       const Placement& placement, const std::stop_token& stop) {

@@ -19,6 +19,9 @@ struct MuscleClip {
   double duration() const { return static_cast<double>(frame_count - 1) / frame_rate; }
 };
 
+// Frees the keys that `to_muscles` does not read, to make room for its result.
+void drop_unused_keys(const rig::Skeleton& skeleton, const BoneMap& map, rig::Clip& clip);
+
 // Throws Cancelled.
 MuscleClip to_muscles(const rig::Skeleton& skeleton, const rig::Clip& clip, const Avatar& avatar,
                       const Placement& placement, const std::stop_token& stop = {});

@@ -72,6 +72,19 @@ Quat Figure::upright() const {
   return rig::inverse(rig::degrees_of(rig::inverse(snapped) * exact) < k_natural_lean ? snapped : exact);
 }
 
+std::optional<rig::LocalPose> bind_pose(const rig::Skeleton& skeleton, const BoneMap& map) {
+  const auto is_bound = [&](Bone bone) { return !info(bone).is_required || skeleton[map[bone]].bind_rotation; };
+  if (!std::ranges::all_of(bones_parents_first(), is_bound)) return std::nullopt;
+  rig::LocalPose pose = rig::rest_pose(skeleton);
+  std::vector<Quat> world(skeleton.size());
+  for (size_t joint = 0; joint < skeleton.size(); ++joint) {
+    const Quat parent = skeleton[joint].parent == rig::k_no_joint ? rig::k_identity : world[skeleton[joint].parent];
+    world[joint] = skeleton[joint].bind_rotation.value_or(parent * pose[joint].rotation);
+    pose[joint].rotation = rig::inverse(parent) * world[joint];
+  }
+  return pose;
+}
+
 Quat nearest_quarter_turns(const Quat& rotation) {
   return snap_axes(rotation * rig::k_x_axis, rotation * rig::k_y_axis);
 }

@@ -29,6 +29,10 @@ struct Figure {
   rig::Quat upright() const;
 };
 
+// Bind rotations on the rest pose's bone lengths, because a mesh's space can have any scale. Nothing unless
+// every required bone has one.
+std::optional<rig::LocalPose> bind_pose(const rig::Skeleton& skeleton, const BoneMap& map);
+
 // The rotation that takes each axis to the axis nearest its image.
 rig::Quat nearest_quarter_turns(const rig::Quat& rotation);
 

@@ -15,20 +15,6 @@ using rig::Vec3;
 // The pose is made in right-handed space, where a figure facing +Z has its left on +X, and mirrored at the end.
 Vec3 outwards(Side side) { return side == Side::left ? rig::k_x_axis : -rig::k_x_axis; }
 
-// Bind rotations on the rest pose's bone lengths, because a mesh's space can have any scale.
-std::optional<rig::LocalPose> bind_pose(const rig::Skeleton& skeleton, const BoneMap& map) {
-  const auto is_bound = [&](Bone bone) { return !info(bone).is_required || skeleton[map[bone]].bind_rotation; };
-  if (!std::ranges::all_of(bones_parents_first(), is_bound)) return std::nullopt;
-  rig::LocalPose pose = rig::rest_pose(skeleton);
-  std::vector<Quat> world(skeleton.size());
-  for (size_t joint = 0; joint < skeleton.size(); ++joint) {
-    const Quat parent = skeleton[joint].parent == rig::k_no_joint ? rig::k_identity : world[skeleton[joint].parent];
-    world[joint] = skeleton[joint].bind_rotation.value_or(parent * pose[joint].rotation);
-    pose[joint].rotation = rig::inverse(parent) * world[joint];
-  }
-  return pose;
-}
-
 rig::LocalPose mean_pose(const std::vector<rig::LocalPose>& poses) {
   rig::LocalPose mean = poses.front();
   for (size_t joint = 0; joint < mean.size(); ++joint) {

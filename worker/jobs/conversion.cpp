@@ -95,6 +95,7 @@ HumanoidRig make_humanoid(const rig::Model& model, const Options& options, const
 
 void write_clip(const rig::Skeleton& skeleton, rig::Clip clip, const HumanoidRig& humanoid, const ClipOutput& output,
                 ByteSink& sink, const std::stop_token& stop) {
+  humanoid::drop_unused_keys(skeleton, humanoid.avatar.map, clip);
   const humanoid::MuscleClip muscles =
       humanoid::to_muscles(skeleton, clip, humanoid.avatar, humanoid.t_pose.placement, stop);
   clip.tracks.clear();

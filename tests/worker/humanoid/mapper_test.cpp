@@ -112,12 +112,14 @@ TEST(Mapper, ListsMissingBonesAndCandidates) {
                         "RightHand; candidates: `Stump`"));
 }
 
-TEST(Mapper, RefusesAnAnimalWhoseForelegsAreCalledArms) {
+TEST(Mapper, TellsAnAnimalFromAPersonBowing) {
   rig::Model model = make_figure();
   model.skeleton[joint_named(model, "Spine")].rest.rotation = turn(rig::k_x_axis, 85);
   model.skeleton[joint_named(model, "LeftUpperArm")].rest.rotation = turn(rig::k_y_axis, -90);
   model.skeleton[joint_named(model, "RightUpperArm")].rest.rotation = turn(rig::k_y_axis, 90);
-  EXPECT_THAT(fault_of([&] { map_of(model); }), HasSubstr("four legs"));
+  EXPECT_THAT(fault_of([&] { map_of(model); }), HasSubstr("like an animal"));
+  for (rig::Joint& joint : model.skeleton) joint.bind_rotation = rig::k_identity;
+  EXPECT_THAT(mistakes(model), IsEmpty());
 }
 
 TEST(Mapper, FollowsAndChecksTheUsersChoices) {

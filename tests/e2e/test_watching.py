@@ -59,7 +59,7 @@ class WithEvents(ProjectTest):
             self.project.save("lib/names.rhai", f'export const NAME = "{name}";')
             self.assertEqual(self.feed.report("user.rhai", Report.STATE_BUILT).reasons, [f"lib/names.rhai {reason}"])
             self.assertIn(f"T_{name}".encode(), self.project.outputs()["user.controller"])
-        self.daemon.build()
+            self.daemon.build()
         self.assertEqual(self.daemon.status().jobs, api.JobCounts(built=5, failed=1))
 
     def test_a_change_behind_a_link(self):

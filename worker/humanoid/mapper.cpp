@@ -62,10 +62,15 @@ double bend_side(const Survey& survey, const rig::WorldPose& pose, const LimbPai
   return std::clamp(sum / 2, -1.0, 1.0);
 }
 
-// The motion is asked only if the rest pose does not tell.
-double bend_side(const Survey& survey, const LimbPair& legs) {
+// The motion is asked only if the rest pose does not tell, or is no body because its legs do not hang from the torso.
+double bend_side(const Survey& survey, const Body& body) {
+  const LimbPair& legs = body.legs;
+  const Vec3 torso = between(survey.rest, legs.fork, body.arms.fork);
+  const bool is_standing = std::ranges::all_of(legs.limbs, [&](const LimbCandidate& limb) {
+    return rig::degrees_between(between(survey.rest, limb.joints[2], limb.joints[0]), torso) < 60;
+  });
   const double at_rest = bend_side(survey, survey.rest, legs);
-  if (std::abs(at_rest) > 0.5 || survey.frames.empty()) return at_rest;
+  if ((is_standing && std::abs(at_rest) > 0.5) || survey.frames.empty()) return at_rest;
   double sum = 0;
   for (const rig::WorldPose& pose : survey.frames) sum += bend_side(survey, pose, legs);
   return sum / static_cast<double>(survey.frames.size());
@@ -74,7 +79,7 @@ double bend_side(const Survey& survey, const LimbPair& legs) {
 // Puts the left limbs first. Clear shape outweighs names, since some rigs have them swapped; with neither, the figure
 // is taken to face +Z.
 void sort_sides(const Survey& survey, const BoneMap& pinned, Body& body) {
-  const double bend = bend_side(survey, body.legs);
+  const double bend = bend_side(survey, body);
   const double legs_vote =
       stated_side(survey, body.legs, leg(Side::left), pinned) + 20 * bend + 0.5 * across(survey.shape(), body.legs).x;
   if (legs_vote < 0) std::swap(body.legs.limbs[0], body.legs.limbs[1]);

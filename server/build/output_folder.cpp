@@ -64,7 +64,10 @@ std::vector<std::string> OutputFolder::sources() {
 
 Delivery OutputFolder::deliver(const std::string& source, std::vector<Output>& outputs) {
   Delivery delivery;
-  attempt(source, delivery.diagnostics, [&] { m_ledger.refresh(); });
+  attempt(source, delivery.diagnostics, [&] {
+    m_ledger.refresh();
+    if (m_mode == Mode::write) prune_respelt(source, outputs, delivery);
+  });
   for (const Output& output : outputs) {
     attempt(shown(output.name), delivery.diagnostics, [&] { require_replaceable(source, output); });
   }
@@ -176,6 +179,16 @@ void OutputFolder::prune(const std::string& name, Delivery& delivery) {
   m_ledger.remove(name);
   for (std::string_view folder = folder_of(name); !folder.empty(); folder = folder_of(folder)) {
     if (!os::remove_empty_folder(absolute(std::string(folder)))) break;
+  }
+}
+
+// Where letter case is ignored, an output's old spelling is the same file, so pruning it last would delete the new one.
+void OutputFolder::prune_respelt(const std::string& source, const std::vector<Output>& outputs, Delivery& delivery) {
+  std::map<std::string, std::string_view> spellings;
+  for (const Output& output : outputs) spellings[fold_name(output.name)] = output.name;
+  for (const std::string& name : names_of(source)) {
+    const auto wanted = spellings.find(fold_name(name));
+    if (wanted != spellings.end() && wanted->second != name) prune(name, delivery);
   }
 }
 

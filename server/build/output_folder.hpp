@@ -49,6 +49,7 @@ class OutputFolder {
   void require_replaceable(const std::string& source, const Output& output);
   void put(const std::string& source, Output& output, Delivery& delivery);
   void prune(const std::string& name, Delivery& delivery);
+  void prune_respelt(const std::string& source, const std::vector<Output>& outputs, Delivery& delivery);
   void save_aside_if_edited(const std::string& name, const Observation& seen, Delivery& delivery);
   void save_aside(const std::string& name, std::string_view why, Delivery& delivery);
   std::string derive_guid(const std::string& name) const;

@@ -65,6 +65,7 @@ void Scheduler::commit(Unit& unit) {
   }
 
   unit.outcome.reset();
+  unit.at_start = std::vector<Observation>();
   set_phase(unit, Unit::Phase::idle);
   const auto is_outside_fault = [](const Diagnostic& d) {
     return d.code == "output-unwritable" || d.code == "internal";

@@ -22,6 +22,7 @@ ChangeNotifier::Change::Kind kind_of(uint32_t mask) {
   using Kind = ChangeNotifier::Change::Kind;
   if ((mask & IN_Q_OVERFLOW) != 0) return Kind::overflow;
   if ((mask & IN_IGNORED) != 0) return Kind::unwatched;
+  if ((mask & IN_ATTRIB) != 0) return Kind::touched;
   return (mask & k_finished) != 0 ? Kind::finished : Kind::underway;
 }
 

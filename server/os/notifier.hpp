@@ -16,6 +16,7 @@ class ChangeNotifier {
     enum class Kind : uint8_t {
       finished,  // A file was closed after writing, or something was moved into place.
       underway,  // Something was made, written to, removed or moved away, and more may follow.
+      touched,   // Only dates or permissions changed.
       overflow,  // Changes were lost.
       unwatched  // The folder itself is gone.
     };

@@ -85,6 +85,8 @@ void Watcher::handle(const os::ChangeNotifier::Change& change) {
     if (!os::folder_identity(join_path(m_root, path))) unwatch_tree(path);
     watch_tree(path);
   }
+  // Editors restore permissions after a save, which must not hold that save back.
+  if (change.kind == Kind::touched && m_due.contains(path)) return;
   m_due[path] = change.kind == Kind::finished ? now : now + k_quiet_time;
 }
 

@@ -122,6 +122,12 @@ class Building(ProjectTest):
             self.assertEqual(self.project.assets(), ["avatar.controller"])
             (self.project / rival).unlink()
 
+    def test_an_output_folder_can_change_its_letter_case(self):
+        for out in ("Clips", "clips"):
+            self.project.save("sinew.toml", f'[[rule]]\nsources = "mocap"\nout = "{out}"')
+            self.project.build()
+            self.assertEqual(self.project.assets(), [f"{out}/walk.anim"])
+
     def test_equal_jobs_run_once(self):
         self.project.save("sinew.toml", "".join(f'[[rule]]\nsources = "mocap"\nout = "{out}"\ntolerance = {tolerance}\n'
                                                 for out, tolerance in (("A", 0.25), ("B", 0.25), ("C", 1))))

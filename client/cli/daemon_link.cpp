@@ -53,10 +53,12 @@ RunningDaemon find_or_start_daemon(const std::string& root, const Arguments& arg
   std::optional<os::DetachedProcess> process;
   for (const auto deadline = std::chrono::steady_clock::now() + 30s; std::chrono::steady_clock::now() < deadline;) {
     if (std::optional<RunningDaemon> daemon = find_daemon(files)) return std::move(*daemon);
+    // Asked before the lock is, because ours also exits when another caller's takes the lock first.
+    const bool has_exited = process && process->has_exited();
     // While the lock is held, a daemon is starting or stopping, perhaps for another caller.
     if (!os::LockFile::is_held(files.lock)) {
       if (!process) process.emplace(daemon_command(root, arguments), files.errors);
-      if (process->has_exited()) {
+      if (has_exited) {
         const std::string said = os::DiskSources("/").read(files.errors.substr(1), size_t{1} << 20).value_or("");
         throw std::runtime_error("the daemon did not start: " + said);
       }

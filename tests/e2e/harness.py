@@ -178,6 +178,11 @@ class Daemon:
         self.build()
         return feed
 
+    def processor_ticks(self):
+        """User and system time so far, in hundredths of a second."""
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return int(fields[11]) + int(fields[12])
+
     def build(self):
         return list(self.stub.Build(api.BuildRequest(), timeout=PATIENCE))
 

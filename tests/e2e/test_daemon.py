@@ -99,7 +99,10 @@ class Api(ProjectTest):
     def test_a_newer_save_drops_the_job_that_it_makes_stale(self):
         feed = self.daemon.settled()
         self.project.save("avatar.rhai", "loop { }")
-        wait_until(lambda: self.daemon.status().busy_sources, "the endless job runs")
+        wait_until(lambda: self.daemon.status().busy_sources, "the endless job is queued")
+        # A job that had not yet opened the script would read the next save, and so never be stale.
+        ticks = self.daemon.processor_ticks()
+        wait_until(lambda: self.daemon.processor_ticks() >= ticks + 4, "the endless job runs")
         self.project.save("avatar.rhai", script(3))
         self.assertEqual(feed.report("avatar.rhai").state, Report.STATE_BUILT)
         self.assertEqual(self.daemon.status().dropped_jobs, 1)

@@ -25,13 +25,13 @@ void EventLog::publish(v1::Event event) {
     if (is_removal(event)) m_removals.push_back(m_last + 1);
     // Progress and summaries have no source, and so replace each other.
     m_events.erase(std::exchange(m_newest[event.report().source()], ++m_last));
-    m_events.emplace(m_last, std::make_shared<v1::Event>(std::move(event)));
+    m_events.emplace(m_last, std::move(event));
 
     for (; m_removals.size() > m_most_removals; m_removals.pop_front()) {
       const auto oldest = m_events.find(m_removals.front());
       if (oldest == m_events.end()) continue;
       m_last_forgotten = oldest->first;
-      m_newest.erase(oldest->second->report().source());
+      m_newest.erase(oldest->second.report().source());
       m_events.erase(oldest);
     }
   }
@@ -85,7 +85,7 @@ std::optional<v1::Event> EventLog::Reader::next() {
   auto entry = m_log->m_events.upper_bound(m_position);
   if (m_phase == Phase::in_snapshot) {
     const auto past_snapshot = m_log->m_events.upper_bound(m_snapshot_end);
-    while (entry != past_snapshot && is_removal(*entry->second)) ++entry;
+    while (entry != past_snapshot && is_removal(entry->second)) ++entry;
     if (entry == past_snapshot) {
       m_phase = Phase::following;
       m_position = m_snapshot_end;
@@ -98,7 +98,7 @@ std::optional<v1::Event> EventLog::Reader::next() {
       return std::nullopt;
     }
     m_position = entry->first;
-    event = *entry->second;
+    event = entry->second;
   }
   if (m_phase == Phase::following) event.set_cursor(m_log->m_epoch + std::to_string(m_position));
   return event;

@@ -42,7 +42,7 @@ class EventLog {
   const std::string m_epoch;  // Tells this log's cursors from another's.
 
   Mutex m_mutex;
-  std::map<Sequence, std::shared_ptr<const v1::Event>> m_events ABSL_GUARDED_BY(m_mutex);
+  std::map<Sequence, v1::Event> m_events ABSL_GUARDED_BY(m_mutex);
   absl::flat_hash_map<std::string, Sequence> m_newest ABSL_GUARDED_BY(m_mutex);
   std::deque<Sequence> m_removals ABSL_GUARDED_BY(m_mutex);
   Sequence m_last ABSL_GUARDED_BY(m_mutex) = 0;

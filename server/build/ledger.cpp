@@ -8,6 +8,7 @@
 #include "server/os/disk_sources.hpp"
 #include "worker/base/line_reader.hpp"
 #include "worker/base/path.hpp"
+#include "worker/base/text.hpp"
 
 namespace sinew::build {
 namespace {
@@ -44,10 +45,7 @@ void Ledger::read_line(std::string_view line) {
   if (!line.starts_with("./")) return;
   line.remove_prefix(2);
   std::array<std::string, 4> fields;
-  for (std::string& field : fields) {
-    field = line.substr(0, line.find('\t'));
-    line.remove_prefix(std::min(field.size() + 1, line.size()));
-  }
+  for (std::string& field : fields) field = take_until(line, "\t");
   // The file may come from anyone, so it can name only what Sinew could have written.
   const auto& [name, hex, source, project] = fields;
   const std::optional<cache::Digest> digest = cache::Digest::from_hex(hex);

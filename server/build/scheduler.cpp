@@ -16,16 +16,14 @@ namespace {
 // A person's save goes ahead of a batch, such as the first build or a checkout.
 constexpr size_t k_most_urgent_paths = 8;
 
-// Visits the entries of a sorted container whose key, as `path_of` gives it, is `start` or lies below it.
-template <typename Container, typename Key, typename PathOf, typename Visit>
-void for_each_within(Container& container, const Key& first, const std::string& start, PathOf path_of, Visit visit) {
-  for (auto entry = container.lower_bound(first); entry != container.end() && path_of(*entry).starts_with(start);
+// Visits the pairs of a sorted container whose first member is the path `start` or lies below it.
+template <typename Container, typename Key, typename Visit>
+void for_each_within(Container& container, const Key& first, const std::string& start, Visit visit) {
+  for (auto entry = container.lower_bound(first); entry != container.end() && entry->first.starts_with(start);
        ++entry) {
-    if (is_within(path_of(*entry), start)) visit(*entry);
+    if (is_within(entry->first, start)) visit(*entry);
   }
 }
-
-constexpr auto k_first = [](const auto& pair) -> const std::string& { return pair.first; };
 
 }  // namespace
 
@@ -127,7 +125,7 @@ bool Scheduler::reload_manifest() {
 void Scheduler::replan(const std::string& start, Priority priority) {
   std::map<std::string, Assignment> found = m_planner.scan(start);
   std::set<std::string> gone;
-  for_each_within(m_units, start, start, k_first, [&](const auto& entry) { gone.insert(entry.first); });
+  for_each_within(m_units, start, start, [&](const auto& entry) { gone.insert(entry.first); });
   if (start.empty()) {
     // Also those that were removed while nothing was running.
     const os::FolderLock lock = m_outputs->lock();
@@ -151,8 +149,9 @@ void Scheduler::assign(Assignment assignment, Priority priority) {
   restart(relieved);
 
   // When `walk.bvh` is renamed `Walk.bvh`, the new name is announced first.
+  if (priority != Priority::urgent) return;
   for (const std::string& rival : m_claims.possible_rivals(unit.assignment)) {
-    if (priority == Priority::urgent && !m_services.index.stamp_of(rival)) remove(rival);
+    if (!m_services.index.stamp_of(rival)) remove(rival);
   }
 }
 
@@ -172,7 +171,7 @@ void Scheduler::remove(const std::string& source) {
 void Scheduler::recheck_dependents(const std::string& start, Scope scope, Priority priority) {
   std::set<Unit*> seen;
   std::vector<Unit*> units;
-  for_each_within(m_dependents, std::pair(start, std::string()), start, k_first, [&](const auto& entry) {
+  for_each_within(m_dependents, std::pair(start, std::string()), start, [&](const auto& entry) {
     if (Unit* unit = &m_units.at(entry.second); seen.insert(unit).second) units.push_back(unit);
   });
   for (Unit* unit : units) recheck(*unit, scope, priority);

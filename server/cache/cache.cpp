@@ -26,16 +26,26 @@ uint64_t used_bytes(Database& database) {
   return static_cast<uint64_t>(pages * database.integer("PRAGMA page_size"));
 }
 
-std::optional<Digest> present_key(const Digest& job, std::string_view paths, const Cache::DigestOf& digest_of) {
+using Inputs = google::protobuf::RepeatedPtrField<v1::Input>;
+
+Digest result_key(const Digest& job, const Inputs& inputs) {
   Hasher key;
   key.field(job.bytes());
+  for (const v1::Input& input : inputs) key.field(input.path()).field(input.digest());
+  return key.finish();
+}
+
+std::optional<Digest> present_key(const Digest& job, std::string_view paths, const Cache::DigestOf& digest_of) {
+  Inputs inputs;
   for (size_t end = 0; (end = paths.find('\0')) != std::string_view::npos; paths.remove_prefix(end + 1)) {
     const std::string path(paths.substr(0, end));
     const std::optional<std::string> digest = digest_of(path);
     if (!digest) return std::nullopt;
-    key.field(path).field(*digest);
+    v1::Input& input = *inputs.Add();
+    input.set_path(path);
+    input.set_digest(*digest);
   }
-  return key.finish();
+  return result_key(job, inputs);
 }
 
 void insert_blob(Database& database, int64_t result, const Blob& blob) {
@@ -152,13 +162,8 @@ std::optional<v1::JobResult> Cache::load_result(const Digest& key) {
 
 void Cache::store(const Digest& job, const v1::JobResult& result, std::span<const Blob> blobs) {
   std::string paths;
-  Hasher hasher;
-  hasher.field(job.bytes());
-  for (const v1::Input& input : result.inputs()) {
-    paths.append(input.path()).push_back('\0');
-    hasher.field(input.path()).field(input.digest());
-  }
-  const Digest key = hasher.finish();
+  for (const v1::Input& input : result.inputs()) paths.append(input.path()).push_back('\0');
+  const Digest key = result_key(job, result.inputs());
   const std::string record = result.SerializeAsString();
 
   uint64_t size = record.size();

@@ -10,11 +10,7 @@ namespace {
 
 std::vector<std::string> folded_parts(std::string_view path) {
   std::vector<std::string> parts;
-  while (!path.empty()) {
-    const std::string_view part = path.substr(0, path.find('/'));
-    parts.push_back(fold_name(part));
-    path.remove_prefix(std::min(part.size() + 1, path.size()));
-  }
+  while (!path.empty()) parts.push_back(fold_name(take_until(path, "/")));
   return parts;
 }
 

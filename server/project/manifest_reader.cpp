@@ -155,8 +155,7 @@ class ManifestReader {
 void check_key_depth(std::string_view text) {
   size_t dots = 0;
   for (uint32_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    const std::string_view line = take_until(text, "\n");
     const bool is_header = line.substr(std::min(line.find_first_not_of(" \t"), line.size())).starts_with('[');
     dots += std::ranges::count(is_header ? line : line.substr(0, line.rfind('=') + 1), '.');
     if (dots > k_most_dots) {

@@ -122,6 +122,12 @@ std::string shorten(std::string_view text, size_t limit) {
   return valid_utf8(text.substr(0, end)) + (end < text.size() ? "..." : "");
 }
 
+std::string_view take_until(std::string_view& text, std::string_view separator) {
+  const std::string_view part = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(part.size() + separator.size(), text.size()));
+  return part;
+}
+
 std::string join(std::span<const std::string> parts, std::string_view separator) {
   std::string out;
   for (size_t i = 0; i < parts.size(); ++i) {

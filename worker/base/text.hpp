@@ -35,6 +35,9 @@ std::string ascii_lower(std::string_view text);
 // At most `limit` characters, with an ellipsis if some were dropped. For quoting input in a message.
 std::string shorten(std::string_view text, size_t limit = 60);
 
+// Removes the text up to and including the first separator, or all of it, and returns what came before the separator.
+std::string_view take_until(std::string_view& text, std::string_view separator);
+
 std::string join(std::span<const std::string> parts, std::string_view separator);
 
 // "did you mean `x`?" for the candidate that `word` is most likely a typo of; empty if none is close.

@@ -11,8 +11,7 @@ using Chain = std::vector<int>;
 
 bool is_plain(const Survey& survey, int joint) {
   const JointName& name = survey.names[joint];
-  const bool is_attached_mesh = survey.skeleton[joint].has_mesh && survey.children[joint].empty();
-  return !name.is_helper && !name.is_tip && !is_attached_mesh;
+  return !name.is_helper && !name.is_tip && !survey.is_attached_mesh(joint);
 }
 
 // The highest joint below `top` that passes the test.

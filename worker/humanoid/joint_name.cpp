@@ -23,11 +23,7 @@ using Dictionary = std::unordered_map<std::string_view, Word>;
 Dictionary make_dictionary() {
   Dictionary words;
   const auto add = [&](Word meaning, std::string_view spellings) {
-    while (!spellings.empty()) {
-      const std::string_view spelling = spellings.substr(0, spellings.find(' '));
-      words.emplace(spelling, meaning);
-      spellings.remove_prefix(std::min(spelling.size() + 1, spellings.size()));
-    }
+    while (!spellings.empty()) words.emplace(take_until(spellings, " "), meaning);
   };
   const auto add_part = [&](Part part, std::string_view spellings) { add({Role::part, part}, spellings); };
   add_part(Part::hips, "hips hip pelvis 下半身 腰");

@@ -105,8 +105,7 @@ class LimbSearch {
       const auto [upper, lower, end] = m_kind == LimbKind::arm ? arm(side) : leg(side);
       if (m_pinned[std::array{upper, lower, end}[slot]] == joint) return k_pinned;
     }
-    const bool is_attached_mesh = m_survey.skeleton[joint].has_mesh && m_survey.children[joint].empty();
-    return name_fit(m_survey.names[joint], m_kind, slot) - (is_attached_mesh ? 2 : 0);
+    return name_fit(m_survey.names[joint], m_kind, slot) - (m_survey.is_attached_mesh(joint) ? 2 : 0);
   }
 
   void add_limb(const std::array<int, 3>& joints, double detour, std::vector<LimbCandidate>& found) const {

@@ -22,6 +22,9 @@ struct Survey {
   const rig::WorldPose& shape() const { return model.declares_y_up || frames.empty() ? rest : frames.front(); }
   double distance(int a, int b) const { return glm::distance(shape()[a].position, shape()[b].position); }
 
+  // A node that only carries a mesh, such as a helmet, and so is unlikely to be a bone.
+  bool is_attached_mesh(int joint) const { return skeleton[joint].has_mesh && children[joint].empty(); }
+
   // The joints below `joint`, parents first, at most `depth` levels down.
   std::vector<int> below(int joint, int depth) const;
 };

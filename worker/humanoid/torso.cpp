@@ -55,8 +55,8 @@ class TorsoSearch {
     const JointName& name = m_survey.names[joint];
     const std::vector<int> above = rig::joints_between(m_skeleton, m_arms.fork, joint);
     const bool is_leaf = m_survey.children[joint].empty();
-    double score = (name.is_helper || name.is_tip ? -4 : 0) + (name.side ? -4 : 0) +
-                   (m_skeleton[joint].has_mesh && is_leaf ? -2 : 0);
+    double score =
+        (name.is_helper || name.is_tip ? -4 : 0) + (name.side ? -4 : 0) + (m_survey.is_attached_mesh(joint) ? -2 : 0);
     if (name.part == Part::head) return score + 6 - 0.2 * static_cast<double>(above.size());
     if (name.part != Part::unknown && name.part != Part::spine) score -= name.part == Part::neck ? 1.5 : 4;
 

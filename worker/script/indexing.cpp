@@ -88,6 +88,11 @@ Slice clamp_slice(const Range& range, size_t size) {
   return clamp_slice(first, std::clamp<int64_t>(range.end, -1, length) - first + (range.includes_end ? 1 : 0), size);
 }
 
+Slice select_slice(std::span<const Value> selection, size_t size) {
+  if (selection[0].is(Type::range)) return clamp_slice(selection[0].as<Range>(), size);
+  return clamp_slice(selection[0].integer(), selection.size() == 2 ? selection[1].integer() : INT64_MAX, size);
+}
+
 std::string_view slice_text(std::string_view text, Slice slice) {
   Meter::current().spend((slice.start + slice.count) / 2);
   text.remove_prefix(byte_offset(text, slice.start));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "worker/script/value.hpp"
 
 // `container[key]`. A negative index counts from the end. All throw ScriptError for a key that does not fit.
@@ -22,6 +24,9 @@ struct Slice {
 // The part of `size` elements that a start and a count, or a range, select. Clamped, never an error.
 Slice clamp_slice(int64_t start, int64_t count, size_t size);
 Slice clamp_slice(const Range& range, size_t size);
+
+// As above, from a call's arguments: a range, or a start and perhaps a count.
+Slice select_slice(std::span<const Value> selection, size_t size);
 
 // `slice` counts characters. Costs operations in proportion to the text.
 std::string_view slice_text(std::string_view text, Slice slice);

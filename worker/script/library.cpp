@@ -2,17 +2,12 @@
 
 #include <algorithm>
 
+#include "worker/base/text.hpp"
+
 namespace sinew::script {
 namespace {
 
 constexpr uint32_t bit(Type type) { return 1U << static_cast<uint32_t>(type); }
-
-// Removes and returns the text up to the separator.
-std::string_view take_until(std::string_view& text, std::string_view separator) {
-  const std::string_view part = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(part.size() + separator.size(), text.size()));
-  return part;
-}
 
 uint32_t built_in_types(std::string_view name) {
   if (name == "any") return ~0U;

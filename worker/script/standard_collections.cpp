@@ -112,10 +112,7 @@ void add_array_queries(Library& library) {
   library.add("len", "array", [](const Call& c) { return Value(items(c).size()); });
   library.add("is_empty", "array", [](const Call& c) { return Value(items(c).empty()); });
   library.add("extract", "array, i64|range, i64?", [](const Call& c) {
-    const size_t size = items(c).size();
-    const auto [start, count] = c[1].is(Type::range)
-                                    ? clamp_slice(c[1].as<Range>(), size)
-                                    : clamp_slice(c[1].integer(), c.size() == 3 ? c[2].integer() : INT64_MAX, size);
+    const auto [start, count] = select_slice(c.arguments.subspan(1), items(c).size());
     return Value::make<Array>(Values(items(c).data() + start, items(c).data() + start + count));
   });
   library.add("index_of", "array, any", [](const Call& c) {

@@ -64,10 +64,7 @@ void replace(Value& subject, const Value& old_part, const Value& new_part) {
 }
 
 Value sub_string(const Call& c) {
-  const size_t length = text_length(c[0].text());
-  const Slice slice = c[1].is(Type::range)
-                          ? clamp_slice(c[1].as<Range>(), length)
-                          : clamp_slice(c[1].integer(), c.size() == 3 ? c[2].integer() : INT64_MAX, length);
+  const Slice slice = select_slice(c.arguments.subspan(1), text_length(c[0].text()));
   return Value(slice_text(c[0].text(), slice));
 }
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "worker/base/diagnostic.hpp"
+#include "worker/base/text.hpp"
 
 namespace sinew::unity {
 namespace {
@@ -51,8 +52,7 @@ std::string strip_headers(std::string_view text, const std::string& path, std::v
   plain.reserve(text.size());
   bool is_in_quotes = false;
   for (uint32_t number = 1; !text.empty(); ++number, plain += '\n') {
-    std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    std::string_view line = take_until(text, "\n");
     if (line.starts_with("---")) {
       AssetObject& object = objects.emplace_back();
       if (!take_number(line, "--- !u!", object.class_id) || !take_number(line, " &", object.id)) {

@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Sinew VERSION 0.1.0 DESCRIPTION "Animation asset build service" LANGUAGES C CXX)
 
 option(SINEW_BUILD_TESTS "Build the tests" OFF)
-option(SINEW_BUILD_BENCHMARKS "Build the benchmarks, which need Assimp as a peer" OFF)
+option(SINEW_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(SINEW_WERROR "Treat compiler warnings as errors" OFF)
 option(SINEW_STATIC_GRPC "Link gRPC, Protocol Buffers and Abseil statically, for a faster start" ON)
 set(SINEW_SANITIZERS "" CACHE STRING "Argument of -fsanitize=, such as address,undefined")

@@ -2,10 +2,20 @@ find_package(GTest REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS server/*.cpp support/*.cpp worker/*.cpp)
 add_executable(sinew-tests ${sources})
-target_link_libraries(sinew-tests PRIVATE sinew_build sinew_crab sinew_dsl sinew_unity GTest::gmock_main
-                                          PkgConfig::hwy nlohmann_json::nlohmann_json)
+target_link_libraries(sinew-tests PRIVATE sinew_build sinew_crab sinew_dsl sinew_fbx GTest::gmock_main
+                                          PkgConfig::hwy ZLIB::ZLIB nlohmann_json::nlohmann_json)
 target_compile_options(sinew-tests PRIVATE -O0) # They spend their time in the code under test.
 add_test(NAME unit COMMAND sinew-tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+# The independent readers of glTF, in the build folder.
+find_program(NPM_PROGRAM npm REQUIRED)
+file(GLOB gltf_checker e2e/gltf/*)
+add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/gltf/check.mjs DEPENDS ${gltf_checker}
+                   COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/e2e/gltf ${PROJECT_BINARY_DIR}/gltf
+                   COMMAND ${NPM_PROGRAM} ci --prefix ${PROJECT_BINARY_DIR}/gltf --ignore-scripts --no-audit --no-fund --silent
+                   COMMAND ${CMAKE_COMMAND} -E touch ${PROJECT_BINARY_DIR}/gltf/check.mjs)
+add_custom_target(gltf-checker DEPENDS ${PROJECT_BINARY_DIR}/gltf/check.mjs)
+add_dependencies(sinew-tests gltf-checker)
 
 # Debian's Python, which is the one that its gRPC package is for.
 find_program(PYTHON_PROGRAM python3 HINTS /usr/bin REQUIRED)

@@ -1,7 +1,7 @@
 find_package(pugixml REQUIRED)
-sinew_library(cli PUBLIC sinew_console sinew_jobs
+sinew_library(cli PUBLIC sinew_console sinew_jobs CLI11::CLI11
                   PRIVATE sinew_build sinew_client sinew_dsl nlohmann_json::nlohmann_json pugixml::pugixml)
 
 add_executable(sinew main.cpp)
-target_link_libraries(sinew PRIVATE sinew_cli CLI11::CLI11)
+target_link_libraries(sinew PRIVATE sinew_cli)
 install(TARGETS sinew)

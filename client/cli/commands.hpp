@@ -16,7 +16,6 @@ struct Arguments {
   std::string out;
   std::string junit;
   std::string cursor;
-  std::string clip;
   std::vector<double> times;
   jobs::Options options;
   size_t threads = 0;

@@ -9,9 +9,20 @@
 #include "client/console/console.hpp"
 #include "server/build/messages.hpp"
 #include "server/os/process.hpp"
+#include "worker/base/path.hpp"
 #include "worker/base/text.hpp"
 
 namespace sinew::cli {
+
+std::string describe(const v1::ClipReport& clip) {
+  std::string text = fmt::format("{}: {:.4g} s; joint error {:.1f} mm, foot slide {:.1f} mm, loop seam {:.1f} mm",
+                                 printable(clip.name()), clip.duration(), clip.joint_error_mm(), clip.foot_slide_mm(),
+                                 clip.loop_seam_mm());
+  if (!clip.root_motion() || clip.cycle_displacement_size() != 3) return text;
+  return text + fmt::format("; root moves ({:.3g}, {:.3g}, {:.3g}) and turns {:.1f} degrees",
+                            clip.cycle_displacement(0), clip.cycle_displacement(1), clip.cycle_displacement(2),
+                            clip.cycle_degrees());
+}
 
 void EventPrinter::print(const v1::Event& event) {
   if (event.has_report() && (!m_style.json || m_style.github)) print_diagnostics(event.report());
@@ -48,7 +59,13 @@ void EventPrinter::print_files(const v1::SourceReport& report) {
   };
   for (const std::string& path : report.removed()) print_line("removed", path);
   for (const v1::Artifact& artifact : report.artifacts()) {
-    if (artifact.written()) print_line("wrote", artifact.path());
+    if (!artifact.written() || m_style.github) continue;
+    print_line("wrote", artifact.path());
+    std::set<std::string_view> described;  // Two rules can build files of one name.
+    for (const v1::ClipReport& clip : report.clips()) {
+      if (clip.artifact() == name_of(artifact.path()) && described.insert(clip.name()).second)
+        console::print(fmt::format("  {}\n", describe(clip)));
+    }
   }
 }
 

@@ -37,4 +37,7 @@ class EventPrinter {
   std::optional<std::chrono::steady_clock::time_point> m_progress_drawn;
 };
 
+// On one line.
+std::string describe(const v1::ClipReport& clip);
+
 }  // namespace sinew::cli

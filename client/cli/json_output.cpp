@@ -36,6 +36,26 @@ const char* state_name(Report::State state) {
   }
 }
 
+template <typename Clips>
+Json to_json(const Clips& clips) {
+  Json list = Json::array();
+  for (const v1::ClipReport& clip : clips) {
+    list.push_back(
+        {{"name", clip.name()},
+         {"artifact", clip.artifact()},
+         {"frames", clip.frames()},
+         {"duration", clip.duration()},
+         {"additive", clip.additive()},
+         {"root_motion", clip.root_motion()},
+         {"cycle_displacement", std::vector(clip.cycle_displacement().begin(), clip.cycle_displacement().end())},
+         {"cycle_degrees", clip.cycle_degrees()},
+         {"joint_error_mm", clip.joint_error_mm()},
+         {"foot_slide_mm", clip.foot_slide_mm()},
+         {"loop_seam_mm", clip.loop_seam_mm()}});
+  }
+  return list;
+}
+
 void add_report(const Report& report, std::vector<Json>& lines) {
   const std::string& source = report.source();
   Json paths = Json::array();
@@ -45,7 +65,8 @@ void add_report(const Report& report, std::vector<Json>& lines) {
                    {"state", state_name(report.state())},
                    {"artifacts", std::move(paths)},
                    {"reasons", strings(report.reasons())},
-                   {"seconds", report.seconds()}});
+                   {"seconds", report.seconds()},
+                   {"clips", to_json(report.clips())}});
   for (const v1::Diagnostic& message : report.diagnostics()) {
     Json& object = lines.emplace_back(Json{{"type", "diagnostic"},
                                            {"source", source},
@@ -89,6 +110,8 @@ std::string json_lines(const v1::Event& event) {
   for (const Json& object : lines) text += line(object);
   return text;
 }
+
+std::string clips_json(const std::vector<v1::ClipReport>& clips) { return line({{"clips", to_json(clips)}}); }
 
 std::string status_json(const v1::Status* status, const std::string& address, const std::string& log) {
   if (status == nullptr) return line({{"running", false}, {"address", address}});

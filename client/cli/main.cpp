@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "client/cli/commands.hpp"
+#include "client/cli/option_flags.hpp"
 #include "client/console/console.hpp"
 #include "server/os/process.hpp"
-#include "worker/base/path.hpp"
 #include "worker/base/text.hpp"
 #include "worker/base/version.hpp"
 
@@ -114,17 +114,18 @@ class CommandLine {
   }
 
   void add_file_commands() {
-    const std::string model = "A .bvh, .gltf, .glb or .vrm file";
-    CLI::App& converter = add_for_file("convert", "Convert one clip to a Unity humanoid .anim", "IN", model, convert);
-    const auto is_anim = [](const std::string& path) {
-      return extension_of(path) == ".anim" ? "" : "it must end in .anim";
-    };
-    converter.add_option("-o,--output", m_arguments.out, "The .anim file to write")
+    const std::string model =
+        "A model, such as an .fbx, .bvh, .glb, .vrm, .ms3d or .dae file; or an .anim or .tanim file with --model";
+    CLI::App& converter = add_for_file("convert", "Convert or retarget a model's animation", "IN", model, convert);
+    converter
+        .add_option("-o,--output", m_arguments.out,
+                    "The file to write: .anim, .glb, .gltf, .tanim, .sclip, or .json for a unit")
         ->required()
-        ->check(is_anim)
         ->type_name("OUT");
+    add_json(converter);
     for (const jobs::OptionInfo& option : jobs::option_table()) {
-      if (option.kind == jobs::JobKind::humanoid_clips) add_job_option(converter, option);
+      if (option.kind == jobs::JobKind::conversion && option.is_allowed_in(jobs::Scope::rule))
+        add_option_flag(converter, option, m_arguments.options);
     }
 
     add_for_file("dump", "Print a script's controller as Animator As Crab's JSON", "SCRIPT", "A .rhai file",
@@ -134,11 +135,14 @@ class CommandLine {
     CLI::App& inspector =
         add_for_file("inspect", "Show a model's clips, joints, bone map and T-pose", "FILE", model, inspect);
     add_json(inspector);
-    for (const char* name : {"up", "bones"}) add_job_option(inspector, *jobs::find_option(name));
+    for (const char* name : {"model", "up", "bones", "reference", "reference_clip", "reference_frame", "frame_rate"}) {
+      add_option_flag(inspector, *jobs::find_option(name), m_arguments.options);
+    }
 
     CLI::App& poser = add_for_file("pose", "Print each joint's world position and rotation", "FILE", model, pose);
     add_json(poser);
-    poser.add_option("--clip", m_arguments.clip, "The clip, if the model has several")->type_name("NAME");
+    for (const char* name : {"clip", "model", "frame_rate"})
+      add_option_flag(poser, *jobs::find_option(name), m_arguments.options);
     poser.add_option("--times", m_arguments.times, "Seconds from the clip's start; 0 by default")
         ->delimiter(',')
         ->allow_extra_args(false)
@@ -146,35 +150,6 @@ class CommandLine {
         ->check([](const std::string& text) {
           return std::isfinite(std::strtod(text.c_str(), nullptr)) ? "" : "a time must be finite";
         });
-  }
-
-  void add_job_option(CLI::App& app, const jobs::OptionInfo& option) {
-    const std::string flag(option.flag);
-    const std::string help(option.help);
-    const auto set = [this, &option](jobs::OptionValue value) {
-      if (const auto problem = jobs::check_option(option, value))
-        throw CLI::ValidationError(std::string(option.flag), *problem);
-      m_arguments.options.set(option, std::move(value));
-    };
-    const auto set_entries = [set, flag](const std::vector<std::string>& entries) {
-      for (const std::string& entry : entries) {
-        const size_t sign = entry.find('=');
-        if (sign == std::string::npos) throw CLI::ValidationError(flag, "the value must have the form NAME=VALUE");
-        set(jobs::NameTable{{entry.substr(0, sign), entry.substr(sign + 1)}});
-      }
-    };
-
-    CLI::Option* added = nullptr;
-    if (std::holds_alternative<bool>(option.default_value)) {
-      added = app.add_flag_callback(flag, [set] { set(true); }, help);
-    } else if (const double* number = std::get_if<double>(&option.default_value)) {
-      added = app.add_option_function<double>(flag, set, fmt::format("{} (default {})", help, *number));
-    } else if (std::holds_alternative<std::string>(option.default_value)) {
-      added = app.add_option_function<std::string>(flag, set, help);
-    } else {
-      added = app.add_option_function<std::vector<std::string>>(flag, set_entries, help)->allow_extra_args(false);
-    }
-    added->type_name(std::string(option.placeholder));
   }
 
   CLI::App m_app;

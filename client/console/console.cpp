@@ -11,12 +11,13 @@
 namespace sinew::console {
 namespace {
 
-SingleFile locate(const std::string& argument) {
-  const std::string folder = os::real_path(argument.substr(0, argument.rfind('/') + 1) + ".");
-  std::string root = project::find_root(folder);
-  if (root.empty()) root = is_within(folder, os::current_folder()) ? os::current_folder() : folder;
-  std::string path = os::relative_path(folder + "/" + std::string(name_of(argument)), root);
-  return {os::DiskSources(root, path), path};
+std::string real_folder_of(const std::string& argument) {
+  return os::real_path(argument.substr(0, argument.rfind('/') + 1) + ".");
+}
+
+std::string project_of(const std::string& folder) {
+  const std::string root = project::find_root(folder);
+  return !root.empty() ? root : (is_within(folder, os::current_folder()) ? os::current_folder() : folder);
 }
 
 }  // namespace
@@ -51,9 +52,25 @@ void print_diagnostic(const Diagnostic& diagnostic, const std::string& root) {
 }
 
 int with_file(const std::string& argument, const std::function<void(SingleFile&)>& work) {
-  SingleFile file = locate(argument);
+  return with_files({argument}, [&](SingleFile& file, const std::vector<std::string>& /*paths*/) { work(file); });
+}
+
+int with_files(const std::vector<std::string>& arguments,
+               const std::function<void(SingleFile&, const std::vector<std::string>&)>& work) {
+  std::vector<std::string> projects;
+  for (const std::string& argument : arguments) projects.push_back(project_of(real_folder_of(argument)));
+  std::string root = projects.front();
+  for (const std::string& project : projects) {
+    while (!is_within(project, root)) root = std::string(folder_of(root));
+  }
+  if (root.empty()) root = "/";
+  std::vector<std::string> paths;
+  for (const std::string& argument : arguments)
+    paths.push_back(os::relative_path(real_folder_of(argument) + "/" + std::string(name_of(argument)), root));
+
+  SingleFile file{os::DiskSources(root, projects, paths), paths.front()};
   try {
-    work(file);
+    work(file, paths);
   } catch (const InputError& fault) {
     file.diagnostics.push_back(fault.diagnostic());
   }

@@ -37,6 +37,10 @@ struct SingleFile {
 // Runs `work`, prints the diagnostics that it adds or throws, and returns the exit status.
 int with_file(const std::string& argument, const std::function<void(SingleFile&)>& work);
 
+// The same for several files, the first being the main one. `work` also gets the path of each.
+int with_files(const std::vector<std::string>& arguments,
+               const std::function<void(SingleFile&, const std::vector<std::string>&)>& work);
+
 // Prints a script's controller as Animator As Crab's JSON.
 int dump(const std::string& script);
 

@@ -24,6 +24,8 @@ class BlobCollector final : public jobs::Artifacts {
     return m_writer.emplace();
   }
 
+  void report(const jobs::ClipReport& clip) override { clips.push_back(to_message(clip)); }
+
   void close() {
     if (m_writer) blobs.push_back(m_writer->finish());
     m_writer.reset();
@@ -31,6 +33,7 @@ class BlobCollector final : public jobs::Artifacts {
 
   std::vector<std::string> names;
   std::vector<cache::Blob> blobs;
+  std::vector<v1::ClipReport> clips;
 
  private:
   std::optional<cache::BlobWriter> m_writer;
@@ -80,6 +83,7 @@ class Execution {
     } else {
       counts.set_cached(counts.cached() + 1);
     }
+    m_outcome.clips.insert(m_outcome.clips.end(), resolved->result.clips().begin(), resolved->result.clips().end());
     m_findings.has_run_job |= resolved->has_run;
     for (Diagnostic& diagnostic : diagnostics) {
       if (std::ranges::count(m_outcome.diagnostics, diagnostic) == 0)
@@ -122,7 +126,10 @@ class Execution {
     artifacts.close();
 
     Resolved resolved{.inputs = sources.inputs(), .has_run = true};
-    if (!has_errors(diagnostics)) resolved.blobs = std::move(artifacts.blobs);
+    if (!has_errors(diagnostics)) {
+      resolved.blobs = std::move(artifacts.blobs);
+      resolved.result.mutable_clips()->Assign(artifacts.clips.begin(), artifacts.clips.end());
+    }
     for (size_t i = 0; i < resolved.blobs.size(); ++i) {
       v1::StoredArtifact& artifact = *resolved.result.add_artifacts();
       artifact.set_name(artifacts.names[i]);

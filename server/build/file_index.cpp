@@ -3,6 +3,7 @@
 #include <array>
 #include <system_error>
 
+#include "server/os/child.hpp"
 #include "server/os/disk_sources.hpp"
 #include "worker/base/cancellation.hpp"
 #include "worker/base/path.hpp"
@@ -148,6 +149,30 @@ std::unique_ptr<ByteStream> RecordingSources::open(const std::string& path) {
   if (stream) return std::make_unique<Stream>(*this, std::move(seen), std::move(stream));
   add(seen);
   return nullptr;
+}
+
+// Whether a helper starts and lives depends on the machine, so its failure is not cached.
+class RecordingSources::WatchedHelper final : public Helper {
+ public:
+  WatchedHelper(RecordingSources& owner, std::unique_ptr<Helper> inner) : m_owner(owner), m_inner(std::move(inner)) {}
+
+  size_t read(std::span<char> buffer) override {
+    const size_t count = m_inner->read(buffer);
+    m_owner.m_is_repeatable &= count > 0;
+    return count;
+  }
+  size_t size_hint() const override { return m_inner->size_hint(); }
+  void write(std::string_view bytes) override { m_inner->write(bytes); }
+
+ private:
+  RecordingSources& m_owner;
+  std::unique_ptr<Helper> m_inner;
+};
+
+std::unique_ptr<Helper> RecordingSources::start_helper(const std::string& program) {
+  std::unique_ptr<Helper> helper = os::start_helper(program, m_stop);
+  m_is_repeatable &= helper != nullptr;
+  return helper ? std::make_unique<WatchedHelper>(*this, std::move(helper)) : nullptr;
 }
 
 void RecordingSources::add(const Observation& seen) {

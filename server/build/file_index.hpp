@@ -61,6 +61,7 @@ class RecordingSources final : public Sources {
   RecordingSources(FileIndex& index, std::stop_token stop) : m_index(index), m_stop(std::move(stop)) {}
 
   std::unique_ptr<ByteStream> open(const std::string& path) override;
+  std::unique_ptr<Helper> start_helper(const std::string& program) override;
 
   // In order of their paths. The job's streams must be closed.
   std::vector<Observation> inputs() const;
@@ -73,6 +74,7 @@ class RecordingSources final : public Sources {
 
  private:
   class Stream;
+  class WatchedHelper;
   void add(const Observation& seen);
 
   FileIndex& m_index;

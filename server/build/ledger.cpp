@@ -9,6 +9,7 @@
 #include "worker/base/line_reader.hpp"
 #include "worker/base/path.hpp"
 #include "worker/base/text.hpp"
+#include "worker/jobs/job.hpp"
 
 namespace sinew::build {
 namespace {
@@ -49,8 +50,8 @@ void Ledger::read_line(std::string_view line) {
   // The file may come from anyone, so it can name only what Sinew could have written.
   const auto& [name, hex, source, project] = fields;
   const std::optional<cache::Digest> digest = cache::Digest::from_hex(hex);
-  const bool is_asset = name.ends_with(".anim") || name.ends_with(".controller");
-  if (digest && is_asset && !project.empty() && resolve_path("", name) == name) add(name, project, source, *digest);
+  if (digest && jobs::is_output(name) && !project.empty() && resolve_path("", name) == name)
+    add(name, project, source, *digest);
 }
 
 const Ledger::Entry* Ledger::find(const std::string& name) const {

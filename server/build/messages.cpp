@@ -1,5 +1,7 @@
 #include "server/build/messages.hpp"
 
+#include <cmath>
+
 #include "worker/base/text.hpp"
 
 namespace sinew::build {
@@ -20,6 +22,23 @@ v1::Diagnostic to_message(const Diagnostic& diagnostic) {
   message.set_hint(valid_utf8(diagnostic.hint));
   message.set_excerpt(valid_utf8(diagnostic.excerpt));
   message.set_excerpt_column(diagnostic.excerpt_column);
+  return message;
+}
+
+v1::ClipReport to_message(const jobs::ClipReport& clip) {
+  const auto rounded = [](double value, double units) { return std::round(value * units) / units + 0.0; };
+  v1::ClipReport message;
+  message.set_name(valid_utf8(clip.name));
+  message.set_artifact(valid_utf8(clip.artifact));
+  message.set_frames(static_cast<uint32_t>(clip.frames));
+  message.set_duration(rounded(clip.duration, 1e6));
+  message.set_additive(clip.is_additive);
+  message.set_root_motion(clip.has_root_motion);
+  for (int c = 0; c < 3; ++c) message.add_cycle_displacement(rounded(clip.cycle.displacement[c], 1e5));
+  message.set_cycle_degrees(rounded(clip.cycle.degrees, 1e3));
+  message.set_joint_error_mm(rounded(clip.joint_error, 1e3));
+  message.set_foot_slide_mm(rounded(clip.foot_slide, 1e3));
+  message.set_loop_seam_mm(rounded(clip.loop_seam, 1e3));
   return message;
 }
 

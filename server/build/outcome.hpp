@@ -35,6 +35,7 @@ struct Output {
 struct Outcome {
   std::vector<Observation> inputs;
   std::vector<Output> outputs;  // None if there is an error.
+  std::vector<v1::ClipReport> clips;
   Diagnostics diagnostics;
   std::vector<std::string> reasons;
   v1::JobCounts jobs;

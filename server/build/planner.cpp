@@ -2,10 +2,49 @@
 
 #include <algorithm>
 
+#include "server/build/ledger.hpp"
 #include "server/project/layout.hpp"
 #include "worker/base/path.hpp"
 
 namespace sinew::build {
+
+namespace {
+
+// Some outputs are models, and must not become sources in turn. Any folder above one may be, or have been, an output
+// folder.
+class GeneratedFiles {
+ public:
+  GeneratedFiles(const std::string& root, const std::string& output_folder)
+      : m_root(root), m_output_folder(output_folder) {}
+
+  bool contains(const std::string& path) {
+    if (!jobs::is_output(path)) return false;
+    const std::string file = join_path(m_root, path);
+    for (std::string_view folder = folder_of(file); is_within(folder, m_root) || is_within(folder, m_output_folder);
+         folder = folder_of(folder)) {
+      if (ledger_of(std::string(folder)).find(file.substr(folder.size() + 1)) != nullptr) return true;
+      if (folder.empty()) break;
+    }
+    return false;
+  }
+
+ private:
+  const Ledger& ledger_of(const std::string& folder) {
+    const auto [entry, is_new] = m_ledgers.try_emplace(folder, folder, "");
+    try {
+      if (is_new) entry->second.refresh();
+    } catch (const InputError&) {
+      return entry->second;  // Whoever delivers to that folder reports it.
+    }
+    return entry->second;
+  }
+
+  const std::string& m_root;
+  const std::string& m_output_folder;
+  std::map<std::string, Ledger> m_ledgers;
+};
+
+}  // namespace
 
 Planner::Planner(std::string root, std::optional<std::string> output_folder, FileIndex& index)
     : m_root(std::move(root)), m_output_override(std::move(output_folder)), m_index(index) {}
@@ -28,9 +67,10 @@ bool Planner::reload() {
 std::map<std::string, Assignment> Planner::scan(const std::string& start) {
   std::erase_if(m_unreadable, [&](const auto& entry) { return is_within(entry.first, start); });
   std::map<std::string, Assignment> found;
+  GeneratedFiles generated(m_root, m_output_folder);
   const auto add_file = [&](const std::string& path) {
     std::vector<project::Target> targets = manifest()->targets_of(path);
-    if (targets.empty()) return;
+    if (targets.empty() || generated.contains(path)) return;
     std::erase_if(m_unused_rules, [&](const project::Rule* rule) { return rule->match(path) != nullptr; });
     found.emplace(path, Assignment{path, std::move(targets), m_output_folder});
   };
@@ -49,7 +89,8 @@ Diagnostics Planner::diagnostics() const {
   Diagnostics all = m_manifest_diagnostics;
   for (const project::Rule* rule : m_unused_rules) {
     all.push_back(warning("rule-unused", rule->origin, "this rule matches no script or model",
-                          "patterns are relative to sinew.toml; `**/` matches any folders"));
+                          "patterns are relative to sinew.toml, and `**/` matches any folders; .anim, .tanim, .sclip "
+                          "and .txt files need a pattern that ends in their extension"));
   }
   for (const auto& [path, cause] : m_unreadable) {
     all.push_back(warning("source-unreadable", {path.empty() ? "." : path}, "the folder cannot be listed: " + cause));

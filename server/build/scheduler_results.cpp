@@ -27,11 +27,10 @@ void Scheduler::finish(const std::string& source, const std::stop_token& run, st
   settle();
 }
 
-// A script's animation store can hold clips that this build makes.
+// A script's animation store, or a conversion's target, can be something that this build makes.
 bool Scheduler::reads_outputs(const Outcome& outcome) const {
   return std::ranges::any_of(outcome.inputs, [&](const Observation& input) {
-    return input.path.ends_with(".anim") &&
-           is_within(join_path(m_settings.root, input.path), m_planner.output_folder());
+    return jobs::is_output(input.path) && is_within(join_path(m_settings.root, input.path), m_planner.output_folder());
   });
 }
 
@@ -132,6 +131,7 @@ void Scheduler::report(const std::string& source, const Outcome& outcome, const 
   } else {
     report.set_state(state);
     *report.mutable_jobs() = jobs;
+    report.mutable_clips()->Assign(outcome.clips.begin(), outcome.clips.end());
   }
   m_has_worked = true;
   m_reporter.report(report, m_running + m_held.size());

@@ -1,7 +1,9 @@
 #include "server/os/disk_sources.hpp"
 
+#include <algorithm>
 #include <system_error>
 
+#include "server/os/child.hpp"
 #include "worker/base/path.hpp"
 
 namespace sinew::os {
@@ -33,7 +35,8 @@ class SourceFile final : public ByteStream {
 
 std::unique_ptr<ByteStream> DiskSources::open(const std::string& path) {
   const std::string real = real_path(join_path(m_root, path));
-  if (path != m_named && m_root != "/" && !is_within(real, m_root)) {
+  const auto holds_it = [&](const std::string& project) { return project == "/" || is_within(real, project); };
+  if (std::ranges::count(m_named, path) == 0 && std::ranges::none_of(m_projects, holds_it)) {
     throw InputError("outside-project", {path}, "this is a link to a file outside the project",
                      "copy the file into the project");
   }
@@ -44,5 +47,7 @@ std::unique_ptr<ByteStream> DiskSources::open(const std::string& path) {
     fail_unreadable(path, fault);
   }
 }
+
+std::unique_ptr<Helper> DiskSources::start_helper(const std::string& program) { return os::start_helper(program); }
 
 }  // namespace sinew::os

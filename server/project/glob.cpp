@@ -63,6 +63,10 @@ bool Glob::matches(std::string_view path) const {
       m_parts, folded_parts(path), [](const std::string& part) { return part == "**"; }, name_matches);
 }
 
+bool Glob::names_extension_of(std::string_view path) const {
+  return m_parts.size() > 1 && m_parts[m_parts.size() - 2].ends_with(extension_of(path));
+}
+
 std::string_view Glob::variable_folder(std::string_view path) const {
   std::string_view folder = folder_of(path);
   for (const std::string& part : m_parts) {

@@ -16,6 +16,9 @@ class Glob {
 
   bool matches(std::string_view path) const;
 
+  // Whether the pattern itself ends in the extension of this path.
+  bool names_extension_of(std::string_view path) const;
+
   // The folder of a matching path, less the folders that the pattern spells out before its first wildcard.
   std::string_view variable_folder(std::string_view path) const;
 

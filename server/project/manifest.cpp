@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "worker/base/path.hpp"
+#include "worker/jobs/formats.hpp"
 
 namespace sinew::project {
 namespace {
@@ -21,6 +22,11 @@ const Glob* Rule::match(std::string_view path) const {
 std::vector<Target> Manifest::targets_of(const std::string& path) const {
   const std::optional<jobs::JobKind> kind = jobs::kind_of_source(path);
   if (!kind || first_match(excluded, path) != nullptr) return {};
+  const auto asks_for_it = [&](const Rule& rule) {
+    return std::ranges::any_of(rule.sources,
+                               [&](const Glob& glob) { return glob.names_extension_of(path) && glob.matches(path); });
+  };
+  if (jobs::needs_own_pattern(path) && std::ranges::none_of(rules, asks_for_it)) return {};
   if (rules.empty()) return {{{*kind, path}, std::string(folder_of(path))}};
 
   std::vector<Target> targets;

@@ -112,39 +112,84 @@ class ManifestReader {
         rule.out = resolve_path("", text(node, key).value_or(""));
         if (!rule.out) report(node, "a rule's `out` must be a folder within the output folder");
       } else if (const jobs::OptionInfo* option = jobs::find_option(key.str())) {
-        read_option(*option, node, rule);
+        if (std::optional<jobs::OptionValue> value = read_option(*option, node))
+          rule.options.emplace_back(option, std::move(*value));
       } else {
-        std::vector<std::string> known = {"sources", "exclude", "out"};
-        for (const jobs::OptionInfo& other : jobs::option_table()) known.emplace_back(other.name);
+        std::vector<std::string> known = jobs::option_names(jobs::Scope::rule);
+        known.insert(known.begin(), {"sources", "exclude", "out"});
         report_unknown(key, known);
       }
     }
     return rule;
   }
 
-  void read_option(const jobs::OptionInfo& option, const toml::node& node, Rule& rule) {
-    const auto accept = [&](jobs::OptionValue value, const toml::node& place) {
-      if (const std::optional<std::string> problem = jobs::check_option(option, value)) return report(place, *problem);
-      rule.options.emplace_back(&option, std::move(value));
-    };
-    const auto refuse = [&](std::string_view wanted) {
-      report(node, fmt::format("`{}` must be {}", option.name, wanted));
-    };
+  std::optional<jobs::OptionValue> read_option(const jobs::OptionInfo& option, const toml::node& node) {
+    const size_t faults_before = m_diagnostics.size();
+    jobs::OptionValue value = option.default_value;
+    std::visit([&](auto& typed) { read_value(option, node, typed); }, value);
+    if (m_diagnostics.size() == faults_before) check(option, value, node);
+    return m_diagnostics.size() == faults_before ? std::optional(std::move(value)) : std::nullopt;
+  }
 
-    if (std::holds_alternative<bool>(option.default_value)) {
-      return node.is_boolean() ? accept(node.value_or(false), node) : refuse("true or false");
-    }
-    if (std::holds_alternative<double>(option.default_value)) {
-      return node.is_number() ? accept(node.value_or(0.0), node) : refuse("a number");
-    }
-    if (std::holds_alternative<std::string>(option.default_value)) {
-      if (std::optional<std::string> value = text(node, option.name)) accept(std::move(*value), node);
-      return;
-    }
-    if (!node.is_table()) return refuse("a table, such as { Hips = \"pelvis\" }");
+  void check(const jobs::OptionInfo& option, const jobs::OptionValue& value, const toml::node& place) {
+    if (const std::optional<std::string> problem = jobs::check_option(option, value)) report(place, *problem);
+  }
+
+  void refuse(const jobs::OptionInfo& option, const toml::node& node, std::string_view wanted) {
+    report(node, fmt::format("`{}` must be {}", option.name, wanted));
+  }
+
+  void read_value(const jobs::OptionInfo& option, const toml::node& node, bool& value) {
+    if (!node.is_boolean()) return refuse(option, node, "true or false");
+    value = node.value_or(false);
+  }
+
+  void read_value(const jobs::OptionInfo& option, const toml::node& node, double& value) {
+    if (!node.is_number()) return refuse(option, node, "a number");
+    value = node.value_or(0.0);
+  }
+
+  void read_value(const jobs::OptionInfo& option, const toml::node& node, std::string& value) {
+    value = text(node, option.name).value_or("");
+    if (!option.is_path()) return;
+    const std::optional<std::string> path = resolve_path("", value);
+    if (!path)
+      return report(node, fmt::format("`{}` is outside the project", shorten(value)),
+                    "paths are relative to sinew.toml");
+    value = *path;
+  }
+
+  void read_value(const jobs::OptionInfo& option, const toml::node& node, jobs::NameTable& table) {
+    if (!node.is_table())
+      return refuse(option, node,
+                    option.name == "chunks" ? "a table, such as { helmet = \"Armour\" }"
+                                            : "a table, such as { Hips = \"pelvis\" }");
     for (const auto& [key, entry] : *node.as_table()) {
-      if (const auto value = text(entry, key)) accept(jobs::NameTable{{std::string(key.str()), *value}}, entry);
+      const std::optional<std::string> value = text(entry, key);
+      if (value) check(option, jobs::NameTable{*table.emplace(key.str(), *value).first}, entry);
     }
+  }
+
+  void read_value(const jobs::OptionInfo& option, const toml::node& node, jobs::Options& record) {
+    if (!node.is_table())
+      return refuse(option, node, fmt::format("a list of tables, each such as [[rule.{}]] starts", option.name));
+    const size_t faults_before = m_diagnostics.size();
+    for (const auto& [key, entry] : *node.as_table()) {
+      const jobs::OptionInfo* field = jobs::find_option(key.str(), option.entries);
+      if (field == nullptr) {
+        report_unknown(key, jobs::option_names(option.entries));
+      } else if (std::optional<jobs::OptionValue> value = read_option(*field, entry)) {
+        record.set(*field, std::move(*value));
+      }
+    }
+    if (m_diagnostics.size() == faults_before) check(option, jobs::Records{record}, node);
+  }
+
+  // One item needs no brackets.
+  template <typename Item>
+  void read_value(const jobs::OptionInfo& option, const toml::node& node, std::vector<Item>& items) {
+    if (!node.is_array()) return read_value(option, node, items.emplace_back());
+    for (const toml::node& item : *node.as_array()) read_value(option, item, items.emplace_back());
   }
 
   Diagnostics& m_diagnostics;

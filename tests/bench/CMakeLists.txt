@@ -1,3 +1,2 @@
-pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
 add_executable(sinew-bench-conversion conversion.cpp)
 target_link_libraries(sinew-bench-conversion PRIVATE sinew_jobs sinew_os PkgConfig::assimp)

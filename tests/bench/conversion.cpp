@@ -8,38 +8,57 @@
 #include <assimp/Importer.hpp>
 #include <chrono>
 #include <cstdio>
+#include <map>
 #include <stdexcept>
 
 #include "server/os/disk_sources.hpp"
 #include "server/os/process.hpp"
 #include "worker/base/path.hpp"
-#include "worker/jobs/conversion.hpp"
+#include "worker/jobs/job.hpp"
 
 namespace sinew {
 namespace {
 
 constexpr size_t k_rounds = 21;
 
-struct CountingSink final : ByteSink {
-  void write(std::string_view bytes) override { size += bytes.size(); }
+// Writes to real files in `scratch`, or nowhere if that is empty.
+class Outputs final : public jobs::Artifacts, ByteSink {
+ public:
+  explicit Outputs(std::string scratch = {}) : m_scratch(std::move(scratch)) {}
+
+  ByteSink& open(const std::string& /*name*/) override {
+    finish();
+    ++files;
+    if (m_scratch.empty()) return *this;
+    return m_file.emplace(m_scratch);
+  }
+  void report(const jobs::ClipReport& /*clip*/) override {}
+
+  void finish() {
+    if (m_file) m_file->commit(fmt::format("{}/clip{}.anim", m_scratch, files));
+    m_file.reset();
+  }
+
+  void remove() const {
+    for (size_t i = 1; i <= files; ++i) os::remove_file(fmt::format("{}/clip{}.anim", m_scratch, i));
+  }
+
+  size_t files = 0;
   size_t size = 0;
+
+ private:
+  void write(std::string_view bytes) override { size += bytes.size(); }
+
+  std::string m_scratch;
+  std::optional<os::StagedFile> m_file;
 };
 
-// False if the model is not a humanoid with one clip.
-bool convert(const std::string& file, ByteSink& sink) {
+// False unless the model is a humanoid with one clip.
+bool convert(const std::string& file, Outputs& outputs) {
   os::DiskSources sources{std::string(folder_of(file))};
-  const std::string path(name_of(file));
-  const jobs::Options options;
-  Diagnostics warnings;
-  try {
-    rig::Model model = jobs::read_model(sources, path, warnings);
-    if (model.clips.size() != 1) return false;
-    const jobs::HumanoidRig humanoid = jobs::make_humanoid(model, options, path);
-    jobs::write_clip(model.skeleton, std::move(model.clips[0]), humanoid, {path, "clip", options}, sink);
-    return true;
-  } catch (const InputError&) {
-    return false;
-  }
+  const Diagnostics diagnostics = jobs::run({jobs::JobKind::conversion, std::string(name_of(file))}, sources, outputs);
+  outputs.finish();
+  return !has_errors(diagnostics) && outputs.files == 1;
 }
 
 class Timer {
@@ -77,37 +96,37 @@ Row measure(const std::string& file, const std::string& scratch) {
   Timer assimp;
   Timer to_file;
   Timer to_nowhere;
-  CountingSink counter;
+  size_t size = 0;
   for (size_t round = 0; round < k_rounds; ++round) {
     Assimp::Importer importer;
     assimp.time([&] {
       if (importer.ReadFile(file, 0) == nullptr) throw std::runtime_error(importer.GetErrorString());
     });
-    to_file.time([&] {
-      os::StagedFile output(scratch);
-      convert(file, output);
-      output.commit(scratch + "/clip.anim");
-    });
-    os::remove_file(scratch + "/clip.anim");
-    counter.size = 0;
-    to_nowhere.time([&] { convert(file, counter); });
+    Outputs files(scratch);
+    to_file.time([&] { convert(file, files); });
+    files.remove();
+    Outputs nowhere;
+    to_nowhere.time([&] { convert(file, nowhere); });
+    size = nowhere.size;
   }
-  return {assimp.median(), to_file.median(), to_nowhere.median(), static_cast<double>(counter.size) / 1e6};
+  return {assimp.median(), to_file.median(), to_nowhere.median(), static_cast<double>(size) / 1e6};
 }
 
 void run(const std::string& scratch, std::span<char*> files) {
   fmt::print("{:<30} {:>10} {:>10} {:>7} {:>14} {:>10}\n", "median ms", "Assimp", "Sinew", "ratio", "without file",
              "MB out");
-  Row sum;
+  std::map<std::string, Row> sums;
   for (const char* argument : files) {
     const std::string file = os::real_path(argument);
-    if (CountingSink ignored; !convert(file, ignored)) continue;
+    if (Outputs ignored; !convert(file, ignored) || Assimp::Importer().ReadFile(file, 0) == nullptr) continue;
     const Row row = measure(file, scratch);
-    row.print(name_of(file));
-    sum = {sum.assimp + row.assimp, sum.to_file + row.to_file, sum.to_nowhere + row.to_nowhere,
-           sum.megabytes + row.megabytes};
+    row.print(file.substr(file.size() - std::min<size_t>(file.size(), 30)));
+    for (Row* sum : {&sums[extension_of(file)], &sums["all (target: 0.50)"]}) {
+      *sum = {sum->assimp + row.assimp, sum->to_file + row.to_file, sum->to_nowhere + row.to_nowhere,
+              sum->megabytes + row.megabytes};
+    }
   }
-  sum.print("sum (target ratio: 0.50)");
+  for (const auto& [kind, sum] : sums) sum.print("sum of " + kind);
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <glm/gtc/quaternion.hpp>
 #include <nlohmann/json.hpp>
 
-#include "worker/jobs/conversion.hpp"
+#include "worker/humanoid/mapper.hpp"
 
 namespace sinew::test {
 namespace {
@@ -209,9 +209,16 @@ std::string to_glb(const rig::Model& model) {
          word(buffer.size()) + std::string("BIN\0", 4) + buffer;
 }
 
-humanoid::MuscleClip convert(const rig::Model& model, const jobs::Options& options) {
-  const jobs::HumanoidRig rig = jobs::make_humanoid(model, options, "figure");
-  return humanoid::to_muscles(model.skeleton, model.clips.at(0), rig.avatar, rig.t_pose.placement);
+humanoid::TPose t_pose_of(const rig::Model& model, const humanoid::TPoseRequest& request) {
+  const humanoid::Survey survey(model);
+  return humanoid::make_t_pose(survey, humanoid::map_bones(survey, {}, "figure"), request);
+}
+
+humanoid::MuscleClip convert(const rig::Model& model) {
+  const humanoid::TPose t_pose = t_pose_of(model);
+  const humanoid::Avatar avatar =
+      humanoid::make_avatar(humanoid::map_bones(humanoid::Survey(model), {}, "figure"), t_pose.pose);
+  return humanoid::to_muscles(model.skeleton, model.clips.at(0), avatar, t_pose.origin.placement);
 }
 
 double value_of(const humanoid::MuscleClip& clip, const std::string& attribute, size_t frame) {

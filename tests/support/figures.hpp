@@ -6,6 +6,7 @@
 
 #include "tests/support/support.hpp"
 #include "worker/humanoid/muscle_clip.hpp"
+#include "worker/humanoid/t_pose.hpp"
 #include "worker/rig/model.hpp"
 
 namespace sinew::test {
@@ -33,7 +34,8 @@ std::string to_bvh(const rig::Model& model, double scale = 1);
 Files to_gltf(const rig::Model& model, const std::string& name);
 std::string to_glb(const rig::Model& model);
 
-humanoid::MuscleClip convert(const rig::Model& model, const jobs::Options& options = {});
+humanoid::TPose t_pose_of(const rig::Model& model, const humanoid::TPoseRequest& request = {});
+humanoid::MuscleClip convert(const rig::Model& model);
 double value_of(const humanoid::MuscleClip& clip, const std::string& attribute, size_t frame = 0);
 
 // Over all frames, in the curves' own units.

@@ -75,13 +75,15 @@ JobOutput run_job(const std::string& source, const Files& files,
                   const std::map<std::string, jobs::OptionValue>& options) {
   struct Collector final : jobs::Artifacts {
     ByteSink& open(const std::string& name) override { return sinks[name]; }
+    void report(const jobs::ClipReport& clip) override { reports.push_back(clip); }
     std::map<std::string, StringSink> sinks;
+    std::vector<jobs::ClipReport> reports;
   };
   jobs::Job job{.kind = jobs::kind_of_source(source).value(), .source = source};
   for (const auto& [name, value] : options) job.options.set(*jobs::find_option(name), value);
   MemorySources sources(files);
   Collector collector;
-  JobOutput output{.diagnostics = jobs::run(job, sources, collector)};
+  JobOutput output{.diagnostics = jobs::run(job, sources, collector), .reports = collector.reports};
   for (const auto& [name, sink] : collector.sinks) {
     if (!has_errors(output.diagnostics)) output.artifacts[name] = sink.text();
   }

@@ -63,6 +63,7 @@ std::string fault_of(const std::function<void()>& work);
 struct JobOutput {
   Files artifacts;
   Diagnostics diagnostics;
+  std::vector<jobs::ClipReport> reports;
 };
 
 JobOutput run_job(const std::string& source, const Files& files,

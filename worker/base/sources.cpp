@@ -14,22 +14,6 @@
 namespace sinew {
 namespace {
 
-class MemoryStream final : public ByteStream {
- public:
-  explicit MemoryStream(std::string_view bytes) : m_rest(bytes), m_size(bytes.size()) {}
-
-  size_t read(std::span<char> buffer) override {
-    const size_t count = m_rest.copy(buffer.data(), buffer.size());
-    m_rest.remove_prefix(count);
-    return count;
-  }
-  size_t size_hint() const override { return m_size; }
-
- private:
-  std::string_view m_rest;
-  size_t m_size;
-};
-
 class TextStream final : public ByteStream {
  public:
   explicit TextStream(std::unique_ptr<ByteStream> inner) : m_inner(std::move(inner)) {}
@@ -46,9 +30,11 @@ class TextStream final : public ByteStream {
   size_t normalise(char* text, size_t size) {
     constexpr std::string_view k_byte_order_mark = "\xEF\xBB\xBF";
     std::string_view rest(text, size);
-    if (std::exchange(m_at_start, false) && rest.starts_with(k_byte_order_mark)) {
-      rest.remove_prefix(k_byte_order_mark.size());
+    if (std::exchange(m_at_start, false)) {
+      m_is_binary = rest.substr(0, 32).find('\0') != std::string_view::npos;
+      if (rest.starts_with(k_byte_order_mark)) rest.remove_prefix(k_byte_order_mark.size());
     }
+    if (m_is_binary) return size;
     char* out = text;
     while (!rest.empty()) {
       if (std::exchange(m_after_return, false) && rest.starts_with('\n')) rest.remove_prefix(1);
@@ -67,6 +53,7 @@ class TextStream final : public ByteStream {
 
   std::unique_ptr<ByteStream> m_inner;
   bool m_at_start = true;
+  bool m_is_binary = false;
   bool m_after_return = false;
 };
 
@@ -120,10 +107,15 @@ std::string Sources::read_required(const std::string& path, size_t limit) {
 }
 
 std::unique_ptr<ByteStream> normalise_text(std::string_view path, std::unique_ptr<ByteStream> stream) {
-  static constexpr std::array<std::string_view, 7> k_text = {".anim", ".bvh",  ".controller", ".gltf",
-                                                             ".meta", ".rhai", ".toml"};
+  static constexpr std::array k_text = {".anim", ".bonemap", ".bvh",  ".controller", ".dae",   ".fbx",  ".gltf",
+                                        ".json", ".meta",    ".ms3d", ".rhai",       ".tanim", ".toml", ".txt"};
   if (std::ranges::find(k_text, extension_of(path)) == k_text.end()) return stream;
   return std::make_unique<TextStream>(std::move(stream));
+}
+
+void refuse_lfs_pointer(std::string_view start, const std::string& path, std::string code) {
+  if (!start.starts_with("version https://git-lfs")) return;
+  throw InputError(std::move(code), {path}, "this is a Git LFS pointer, not the file itself", "run `git lfs pull`");
 }
 
 std::unique_ptr<ByteStream> MemorySources::open(const std::string& path) {

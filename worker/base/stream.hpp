@@ -25,6 +25,23 @@ class ByteSink {
   virtual void write(std::string_view bytes) = 0;
 };
 
+// The bytes must outlive it.
+class MemoryStream final : public ByteStream {
+ public:
+  explicit MemoryStream(std::string_view bytes) : m_rest(bytes), m_size(bytes.size()) {}
+
+  size_t read(std::span<char> buffer) override {
+    const size_t count = m_rest.copy(buffer.data(), buffer.size());
+    m_rest.remove_prefix(count);
+    return count;
+  }
+  size_t size_hint() const override { return m_size; }
+
+ private:
+  std::string_view m_rest;
+  size_t m_size;
+};
+
 class StringSink final : public ByteSink {
  public:
   void write(std::string_view bytes) override { m_text += bytes; }

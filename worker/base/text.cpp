@@ -1,10 +1,12 @@
 #include "worker/base/text.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/core.h>
 #include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdlib>
 #include <memory>
 #include <new>
@@ -128,6 +130,20 @@ std::string_view take_until(std::string_view& text, std::string_view separator) 
   return part;
 }
 
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view k_spaces = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(k_spaces), text.size()));
+  return text.substr(0, text.find_last_not_of(k_spaces) + 1);
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double value = 0;
+  const auto [stop, fault] = fast_float::from_chars(text.begin(), text.end(), value);
+  if (fault != std::errc() || stop != text.end() || !(std::abs(value) <= k_largest_number)) return std::nullopt;
+  return value;
+}
+
 std::string join(std::span<const std::string> parts, std::string_view separator) {
   std::string out;
   for (size_t i = 0; i < parts.size(); ++i) {
@@ -135,6 +151,11 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
     out += parts[i];
   }
   return out;
+}
+
+std::string list_some(const std::vector<std::string>& items, size_t most) {
+  const std::string listed = join(std::span(items).first(std::min(items.size(), most)), ", ");
+  return items.size() > most ? fmt::format("{}, and {} more", listed, items.size() - most) : listed;
 }
 
 std::string did_you_mean(std::string_view word, std::span<const std::string> candidates) {

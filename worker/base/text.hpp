@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // UTF-8 text. Every function accepts invalid input, reading each bad byte as U+FFFD.
 namespace sinew {
@@ -38,7 +40,19 @@ std::string shorten(std::string_view text, size_t limit = 60);
 // Removes the text up to and including the first separator, or all of it, and returns what came before the separator.
 std::string_view take_until(std::string_view& text, std::string_view separator);
 
+// Without the spaces, tabs and line ends around it.
+std::string_view trim(std::string_view text);
+
+// Beyond any length or angle, and small enough for its square to be a float.
+inline constexpr double k_largest_number = 1e12;
+
+// Nothing unless the whole text is a decimal number, no larger than k_largest_number.
+std::optional<double> parse_number(std::string_view text);
+
 std::string join(std::span<const std::string> parts, std::string_view separator);
+
+// The first `most`, with commas between, and how many more there are.
+std::string list_some(const std::vector<std::string>& items, size_t most);
 
 // "did you mean `x`?" for the candidate that `word` is most likely a typo of; empty if none is close.
 std::string did_you_mean(std::string_view word, std::span<const std::string> candidates);

@@ -80,12 +80,18 @@ void share_out_mass(Avatar& avatar, Bone bone, double mass) {
 
 }  // namespace
 
-Avatar make_avatar(const BoneMap& map, rig::WorldPose t_pose) {
+AvatarSettings::AvatarSettings() {
+  for (size_t muscle = 0; muscle < k_muscle_count; ++muscle)
+    limits[muscle] = {muscle_info(muscle).min_degrees, muscle_info(muscle).max_degrees};
+}
+
+Avatar make_avatar(const BoneMap& map, rig::WorldPose t_pose, const AvatarSettings& settings) {
   constexpr double k_total_mass = 82.5;
-  Avatar avatar{.map = map, .t_pose = std::move(t_pose)};
+  Avatar avatar{.map = map, .settings = settings, .t_pose = std::move(t_pose)};
   for (const Bone bone : bones_parents_first()) {
     share_out_mass(avatar, map.has(bone) ? bone : map.parent_of(bone), info(bone).mass / k_total_mass);
     if (!map.has(bone)) continue;
+    if (info(bone).mass > 0) avatar.massive_bones.push_back(bone);
     AvatarBone& own = avatar.bones[bone];
     own.parent = map.parent_of(bone);
     own.frame = muscle_frame(avatar, bone);

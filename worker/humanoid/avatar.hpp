@@ -17,11 +17,23 @@ struct AvatarBone {
   double mass_share = 0;              // This joint's weight in the centre of mass.
 };
 
+// What a user sets under Muscles & Settings.
+struct AvatarSettings {
+  AvatarSettings();
+
+  std::array<std::pair<double, double>, k_muscle_count> limits;  // Degrees at -1 and at 1.
+  std::array<double, 2> arm_twist{0.5, 0.5};  // The share of its twist that the upper and lower bone keep.
+  std::array<double, 2> leg_twist{0.5, 0.5};
+  bool has_translation_dof = false;
+};
+
 // What Unity derives from a bone map and a T-pose. Lengths are in the rig's own unit.
 struct Avatar {
   BoneMap map;
+  AvatarSettings settings;
   rig::WorldPose t_pose;  // Of every joint, in model space, standing on y = 0.
   std::array<AvatarBone, k_bone_count> bones;
+  std::vector<Bone> massive_bones;  // The mapped ones that have mass, parents first.
   rig::Vec3 centre_of_mass{0};
   rig::Quat body_orientation = rig::k_identity;
 
@@ -31,6 +43,6 @@ struct Avatar {
 };
 
 // `map` has every required bone.
-Avatar make_avatar(const BoneMap& map, rig::WorldPose t_pose);
+Avatar make_avatar(const BoneMap& map, rig::WorldPose t_pose, const AvatarSettings& settings = {});
 
 }  // namespace sinew::humanoid

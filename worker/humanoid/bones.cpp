@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <unordered_map>
 #include <vector>
 
 #include "worker/base/text.hpp"
@@ -173,14 +175,66 @@ const MuscleInfo& muscle_info(size_t muscle) { return tables().muscles[muscle]; 
 std::span<const Bone> bones_parents_first() { return tables().order; }
 
 std::optional<Bone> find_bone(std::string_view name) {
-  const std::string wanted = comparable(name);
-  for (const Bone bone : bones_parents_first()) {
-    if (comparable(info(bone).name) == wanted) return bone;
+  static const auto bones = [] {
+    std::unordered_map<std::string, Bone> by_name;
+    for (const Bone bone : bones_parents_first()) by_name[comparable(info(bone).name)] = bone;
+    return by_name;
+  }();
+  const auto entry = bones.find(comparable(name));
+  return entry == bones.end() ? std::nullopt : std::optional(entry->second);
+}
+
+std::string suggest_bone(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Bone bone : bones_parents_first()) names.push_back(info(bone).name);
+  return did_you_mean(name, names);
+}
+
+std::optional<size_t> find_curve(const std::string& attribute) {
+  static const auto curves = [] {
+    std::unordered_map<std::string, size_t> by_name;
+    for (size_t curve = 0; curve < k_curve_slots; ++curve) by_name[curve_attribute(curve)] = curve;
+    return by_name;
+  }();
+  const auto entry = curves.find(attribute);
+  return entry == curves.end() ? std::nullopt : std::optional(entry->second);
+}
+
+bool moves_landmarks(size_t curve) {
+  const size_t first_finger_curve = k_first_muscle_curve + info(first_phalanx).muscles[2];
+  return curve < k_curves_a_transform || (curve >= k_first_muscle_curve && curve < first_finger_curve) ||
+         curve >= k_curve_count;
+}
+
+// The parts are the root, the trunk, the head, then legs, arms, fingers, foot goals and hand goals, each left and
+// right.
+CurveMask curves_of_part(size_t part) {
+  constexpr size_t k_first_goal_part = 9;
+  constexpr std::array k_tops = {hips,          spine,          neck,      left_upper_leg, right_upper_leg,
+                                 left_shoulder, right_shoulder, left_hand, right_hand};
+  CurveMask mask;
+  if (part == 0 || (part >= k_first_goal_part && part < k_first_goal_part + k_limbs.size())) {
+    const size_t transform = part == 0 ? 0 : part - k_first_goal_part + 1;
+    for (size_t c = 0; c < k_curves_a_transform; ++c) mask.set(transform * k_curves_a_transform + c);
+    return mask;
   }
-  return std::nullopt;
+  for (const Bone bone : bones_parents_first()) {
+    // A hand belongs to its arm, and what hangs from it to the fingers.
+    Bone top = bone == left_hand || bone == right_hand ? info(bone).parent : bone;
+    while (std::ranges::count(k_tops, top) == 0) top = info(top).parent;
+    if (part >= k_tops.size() || top != k_tops[part]) continue;
+    for (size_t axis = 0; axis < 3; ++axis) {
+      mask.set(translation_curve(bone) + axis);
+      if (info(bone).muscles[axis] != k_no_muscle) mask.set(k_first_muscle_curve + info(bone).muscles[axis]);
+    }
+  }
+  return mask;
 }
 
 std::string curve_attribute(size_t curve) {
+  if (curve >= k_curve_count) {
+    return info(static_cast<Bone>((curve - k_curve_count) / 3)).name + "TDOF." + "xyz"[(curve - k_curve_count) % 3];
+  }
   if (curve >= k_first_muscle_curve) return muscle_info(curve - k_first_muscle_curve).attribute;
   constexpr std::array k_components = {"T.x", "T.y", "T.z", "Q.x", "Q.y", "Q.z", "Q.w"};
   const size_t transform = curve / k_curves_a_transform;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -58,6 +59,13 @@ constexpr Bone phalanx(Side side, int finger, int segment) {
   return static_cast<Bone>(first_phalanx + 15 * static_cast<int>(side) + 3 * finger + segment);
 }
 
+// The same bone on the other side, or itself on the midline.
+constexpr Bone opposite(Bone bone) {
+  if (bone == hips || (bone >= spine && bone <= head) || bone == jaw || bone == upper_chest) return bone;
+  if (bone >= first_phalanx) return static_cast<Bone>(first_phalanx + (bone - first_phalanx + 15) % 30);
+  return static_cast<Bone>(bone % 2 == 1 ? bone + 1 : bone - 1);
+}
+
 struct Limb {
   Bone upper, lower, end;
 };
@@ -67,6 +75,11 @@ constexpr Limb arm(Side s) { return {on_side(left_upper_arm, s), on_side(left_lo
 
 // In the order of a clip's IK goals.
 inline constexpr std::array k_limbs = {leg(Side::left), leg(Side::right), arm(Side::left), arm(Side::right)};
+
+// The points that a round trip is judged by: pairs, left first, and then the head. For a foot it is the sole.
+inline constexpr std::array k_landmarks = {left_foot,       right_foot,     left_lower_leg,
+                                           right_lower_leg, left_lower_arm, right_lower_arm,
+                                           left_hand,       right_hand,     head};
 
 struct BoneInfo {
   std::string name;  // As in a .meta file's `humanName`.
@@ -92,11 +105,28 @@ std::span<const Bone> bones_parents_first();
 // Ignores letter case and spaces.
 std::optional<Bone> find_bone(std::string_view name);
 
+// "did you mean ...?", or nothing.
+std::string suggest_bone(std::string_view name);
+
 // A clip's curves are five transforms (the root, then the goals of k_limbs) of T.xyz and Q.xyzw, then the muscles.
 inline constexpr size_t k_curves_a_transform = 7;
 inline constexpr size_t k_first_muscle_curve = 5 * k_curves_a_transform;
 inline constexpr size_t k_curve_count = k_first_muscle_curve + k_muscle_count;
 
+// With translation DoF, the x, y and z of each bone's translation follow, though only bones with mass have any.
+inline constexpr size_t k_curve_slots = k_curve_count + 3 * k_bone_count;
+constexpr size_t translation_curve(Bone bone) { return k_curve_count + 3 * size_t{bone}; }
+
 std::string curve_attribute(size_t curve);
+std::optional<size_t> find_curve(const std::string& attribute);
+
+// False for the goals and the fingers, among others.
+bool moves_landmarks(size_t curve);
+
+// The curves that a clip leaves out.
+using CurveMask = std::bitset<k_curve_slots>;
+
+// Of a part of an avatar mask, by its number in AvatarMaskBodyPart.
+CurveMask curves_of_part(size_t part);
 
 }  // namespace sinew::humanoid

@@ -23,11 +23,16 @@ int find_below(const Survey& survey, int top, int depth, Test test) {
   return rig::k_no_joint;
 }
 
-// Follows children of the same part for as long as there is one.
+// Follows children of the same part for as long as there is one, taking the one that leads farthest.
 Chain follow(const Survey& survey, int first) {
   Chain chain{first};
   for (;;) {
-    const int next = find_below(survey, chain.back(), 1, [&](auto& n) { return n.part == survey.names[first].part; });
+    int next = rig::k_no_joint;
+    for (const int child : survey.children[chain.back()]) {
+      const auto reach = [&](int joint) { return survey.distance(chain.back(), joint) + survey.reaches[joint]; };
+      if (!is_plain(survey, child) || survey.names[child].part != survey.names[first].part) continue;
+      if (next == rig::k_no_joint || reach(child) > reach(next)) next = child;
+    }
     if (next == rig::k_no_joint) return chain;
     chain.push_back(next);
   }
@@ -36,9 +41,13 @@ Chain follow(const Survey& survey, int first) {
 // Four joints are either a metacarpal and three phalanges, or three phalanges and a tip.
 void drop_metacarpal(const Survey& survey, int hand, Chain& chain) {
   if (chain.size() < 4) return;
-  const std::optional<int> first = survey.names[chain[0]].number;
-  const bool is_numbered_from_second = first.value_or(0) == 0 && survey.names[chain[1]].number == 1;
-  const bool starts_at_wrist = survey.distance(hand, chain[0]) < 0.7 * survey.distance(chain[0], chain[1]);
+  const std::optional<int> first =
+      survey.names[chain[0]].part == Part::unknown ? std::nullopt : survey.names[chain[0]].number;
+  const bool is_numbered_from_second =
+      first.value_or(0) == 0 && survey.names[chain[1]].number == 1 && survey.names[chain[1]].part != Part::unknown;
+  // A knuckle is two or three times as far from the wrist as from the next joint.
+  const bool starts_at_wrist =
+      survey.distance(hand, chain[0]) < (first ? 0.7 : 1.3) * survey.distance(chain[0], chain[1]);
   const bool is_thumb = survey.names[chain[0]].part == Part::thumb;
   if (!is_thumb && (starts_at_wrist || (is_numbered_from_second && !first))) chain.erase(chain.begin());
 }
@@ -50,11 +59,13 @@ std::vector<Chain> anonymous_fingers(const Survey& survey, int hand) {
     const Part part = survey.names[joint].part;
     const auto holds_joint = [&](const Chain& c) { return rig::descends_from(survey.skeleton, joint, c.front()); };
     if ((part != Part::finger && part != Part::unknown) || !is_plain(survey, joint)) continue;
-    if (survey.children[joint].size() != 1 || std::ranges::any_of(chains, holds_joint)) continue;
+    if (survey.children[joint].empty() || survey.fans[joint] > 1 || std::ranges::any_of(chains, holds_joint)) continue;
     Chain chain = follow(survey, joint);
-    drop_metacarpal(survey, hand, chain);
     if (chain.size() >= 2) chains.push_back(std::move(chain));
   }
+  // Any more than five are props, which have fewer joints.
+  std::ranges::stable_sort(chains, std::greater(), &Chain::size);
+  if (chains.size() > k_finger_count) chains.resize(k_finger_count);
   return chains;
 }
 
@@ -70,6 +81,7 @@ void place_by_shape(const Survey& survey, int hand, std::vector<Chain> chains,
     chains.erase(chains.begin());
   }
   if (fingers[0].empty()) return;
+  for (Chain& chain : chains) drop_metacarpal(survey, hand, chain);
   sort_from(fingers[0].back());
   auto next = chains.begin();
   for (Chain& finger : fingers) {
@@ -82,9 +94,11 @@ void map_fingers(const Survey& survey, Side side, BoneMap& map) {
   std::array<Chain, k_finger_count> fingers;
   for (int finger = 0; finger < k_finger_count; ++finger) {
     const auto part = static_cast<Part>(static_cast<int>(Part::thumb) + finger);
-    const int first = find_below(survey, hand, 4, [&](const JointName& name) { return name.part == part; });
-    if (first == rig::k_no_joint) continue;
-    fingers[finger] = follow(survey, first);
+    for (const int joint : survey.below(hand, 4)) {
+      if (!is_plain(survey, joint) || survey.names[joint].part != part) continue;
+      if (Chain chain = follow(survey, joint); chain.size() > fingers[finger].size())
+        fingers[finger] = std::move(chain);
+    }
     drop_metacarpal(survey, hand, fingers[finger]);
   }
   place_by_shape(survey, hand, anonymous_fingers(survey, hand), fingers);
@@ -104,7 +118,17 @@ void map_fingers(const Survey& survey, Side side, BoneMap& map) {
 int find_toes(const Survey& survey, int foot) {
   const int named = find_below(survey, foot, 2, [](const JointName& name) { return name.part == Part::toes; });
   if (named != rig::k_no_joint) return named;
-  return find_below(survey, foot, 1, [](auto& name) { return name.part == Part::unknown || name.part == Part::foot; });
+  // A heel is nearer the ankle than the tips of the toes are.
+  int toes = rig::k_no_joint;
+  double farthest = -1;
+  for (const int joint : survey.children[foot]) {
+    const Part part = survey.names[joint].part;
+    const double reach = survey.distance(foot, joint) + survey.reaches[joint];
+    if (!is_plain(survey, joint) || (part != Part::unknown && part != Part::foot) || reach <= farthest) continue;
+    toes = joint;
+    farthest = reach;
+  }
+  return toes;
 }
 
 void map_extremities(const Survey& survey, BoneMap& map) {
@@ -115,6 +139,11 @@ void map_extremities(const Survey& survey, BoneMap& map) {
       return name.part == Part::eye && name.side && (name.side == side) != names_are_swapped;
     });
     map_fingers(survey, side, map);
+  }
+  // One joint for both eyes can follow only one eye's muscles.
+  if (!map.has(left_eye) && !map.has(right_eye)) {
+    map[right_eye] =
+        find_below(survey, map[head], 3, [](const JointName& name) { return name.part == Part::eye && !name.side; });
   }
   map[jaw] = find_below(survey, map[head], 3, [](auto& name) { return name.part == Part::jaw && !name.side; });
 }

@@ -30,7 +30,7 @@ Dictionary make_dictionary() {
   add_part(Part::spine, "spine chest torso abdomen ab waist ribcage ribs thorax stomach 上半身");
   add_part(Part::neck, "neck 首");
   add_part(Part::head, "head skull 頭");
-  add_part(Part::eye, "eye eyeball 目");
+  add_part(Part::eye, "eye eyes eyeball 目");
   add_part(Part::jaw, "jaw mandible あご 顎");
   add_part(Part::clavicle, "clavicle clav collar collarbone scapula 肩");
   add_part(Part::shoulder, "shoulder shldr");

@@ -1,6 +1,7 @@
 // The steps, and why each is there, are set out in docs/humanoid.md.
 #include "worker/humanoid/kernel.hpp"
 
+#include <cmath>
 #include <memory>
 
 #include "worker/rig/simd.hpp"
@@ -9,56 +10,22 @@
 #define HWY_TARGET_INCLUDE "worker/humanoid/kernel.cpp"
 #include <hwy/foreach_target.h>
 
-#include "worker/rig/lanes-inl.hpp"
+#include "worker/humanoid/body-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sinew::humanoid::HWY_NAMESPACE {
 namespace {
-
-using namespace rig::HWY_NAMESPACE;  // NOLINT(google-build-using-namespace): this target's vector maths
-
-HWY_INLINE Floats broadcast(double value) { return splat(static_cast<float>(value)); }
-HWY_INLINE Vectors broadcast(const rig::Vec3& v) { return {broadcast(v.x), broadcast(v.y), broadcast(v.z)}; }
-
-HWY_INLINE Rotations broadcast(const rig::Quat& q) {
-  return {broadcast(q.x), broadcast(q.y), broadcast(q.z), broadcast(q.w)};
-}
-
-HWY_INLINE Vectors x_axis(const Rotations& q) {
-  const Floats two = splat(2);
-  return {splat(1) - two * (q.y * q.y + q.z * q.z), two * (q.x * q.y + q.z * q.w), two * (q.x * q.z - q.y * q.w)};
-}
 
 // `frame`, tipped so that it points where `target` points.
 HWY_INLINE Rotations align(const Rotations& frame, const Rotations& target) {
   return arc(x_axis(frame), x_axis(target)) * frame;
 }
 
-// Unity's twist about x and swing about y and z, each as the tangent of half its angle. The solver stays in this form,
-// so that an arc tangent is taken only once a muscle.
+// The solver stays with tangents, so that an arc tangent is taken only once a muscle.
 HWY_INLINE Vectors to_tangents(const Rotations& q) {
   const Floats w = hn::CopySignToAbs(hn::Max(hn::Abs(q.w), splat(1e-7F)), q.w);
   const Floats scale = splat(1) / (w * w + q.x * q.x);
   return {q.x / w, (q.y * w - q.x * q.z) * scale, (q.z * w + q.x * q.y) * scale};
-}
-
-HWY_INLINE Rotations from_tangents(const Vectors& t) {
-  return unit(Rotations{t.x, t.y + t.x * t.z, t.z - t.x * t.y, splat(1)});
-}
-
-// The usual matrix-to-quaternion formula, on a matrix that Unity leaves slightly shrunken on a twisted torso.
-Rotations body_orientation(const Vectors& across, const Vectors& up) {
-  const Vectors y = unit(up);
-  const Vectors z = cross(unit(across), y);
-  const Vectors x = cross(y, z);
-  const Floats one = splat(1);
-  const Rotations by_x{one + x.x - y.y - z.z, x.y + y.x, z.x + x.z, y.z - z.y};
-  const Rotations by_y{x.y + y.x, one - x.x + y.y - z.z, y.z + z.y, z.x - x.z};
-  const Rotations by_z{z.x + x.z, y.z + z.y, one - x.x - y.y + z.z, x.y - y.x};
-  const Rotations by_w{y.z - z.y, z.x - x.z, x.y - y.x, one + x.x + y.y + z.z};
-  const Rotations by_xy = select(hn::Ge(by_x.x, by_y.y), by_x, by_y);
-  const Rotations by_zw = select(hn::Ge(by_w.w, by_z.z), by_w, by_z);
-  return unit(select(hn::Ge(hn::Max(by_w.w, by_z.z), hn::Max(by_x.x, by_y.y)), by_zw, by_xy));
 }
 
 enum class Axis : uint8_t { twist, side };
@@ -66,45 +33,43 @@ enum class Axis : uint8_t { twist, side };
 // A joint in model space. Positions below the hips are relative to them, which keeps precision far from the origin.
 struct alignas(64) JointState {
   Rotations rotation;
-  Vectors position;
+  Space space;
   Vectors rigid_position;  // With the clip's rotations but the T-pose's bone lengths.
-  Vectors x, y, z;         // The scaled axes.
-
-  HWY_INLINE Vectors apply(const Vectors& v) const { return x * v.x + y * v.y + z * v.z; }
 };
 
 // Converts one vector's worth of frames at a time.
-class alignas(64) Solver {
+class alignas(64) Solver : Body {
  public:
-  Solver(const KernelJob& job, JointState* joints) : m_job(job), m_avatar(*job.avatar), m_joints(joints) {}
+  Solver(const KernelJob& job, JointState* joints) : Body(*job.avatar), m_job(job), m_joints(joints) {}
 
   void convert(size_t first_frame) {
     m_first_frame = first_frame;
     pose_source();
     for (const Side side : k_sides) {
-      if (m_avatar.map.has(on_side(left_shoulder, side))) drop_shoulder_twist(side);
+      if (avatar.map.has(on_side(left_shoulder, side))) drop_shoulder_twist(side);
     }
     for (const Limb& limb : k_limbs) make_hinge(limb);
-    place_joints();
-    for (size_t i = 0; i < k_limbs.size(); ++i) {
-      aim(k_limbs[i], m_goals[i]->rigid_position);
-      move_twist_up(k_limbs[i]);
+    if (avatar.settings.has_translation_dof) {
+      write_translations();
+      for (const Limb& limb : k_limbs) move_twist_up(limb);
+    } else {
+      place_joints();
+      for (const Limb& limb : k_limbs) {
+        aim(limb, m_sources[limb.end]->rigid_position);
+        move_twist_up(limb);
+      }
+      place_joints();
     }
-    place_joints();
     write_muscles();
     write_root_and_goals();
+    write_landmarks();
   }
 
  private:
   void pose_source() {
     const Rotations placement = broadcast(m_job.placement.rotation);
     const Vectors zero = broadcast(rig::Vec3(0));
-    const JointState world{placement,
-                           broadcast(rig::Vec3(0, m_job.placement.lift, 0)),
-                           zero,
-                           placement * broadcast(rig::k_x_axis),
-                           placement * broadcast(rig::k_y_axis),
-                           placement * broadcast(rig::k_z_axis)};
+    const JointState world{placement, Space::of(broadcast(rig::Vec3(0, m_job.placement.lift, 0)), placement), zero};
     for (size_t i = 0; i < m_job.joints.size(); ++i) {
       const KernelJoint& joint = m_job.joints[i];
       JointState& state = m_joints[i];
@@ -112,67 +77,53 @@ class alignas(64) Solver {
       if (!joint.bone) continue;
 
       const Bone bone = *joint.bone;
-      m_frames[bone] = m_source_frames[bone] = state.rotation * broadcast(m_avatar.bones[bone].post);
-      if (bone == hips) {
-        m_hips_position = state.position;
-        state.position = state.rigid_position = zero;
-      }
-      for (size_t limb = 0; limb < k_limbs.size(); ++limb) {
-        if (bone == k_limbs[limb].end) m_goals[limb] = &state;
-      }
+      m_sources[bone] = &state;
+      frames[bone] = m_source_frames[bone] = state.rotation * broadcast(avatar.bones[bone].post);
+      if (bone != hips) continue;
+      m_hips_position = state.space.origin;
+      state.space.origin = state.rigid_position = positions[hips] = zero;
     }
   }
 
-  void pose_joint(const KernelJoint& joint, const JointBlock& block, const JointState& parent,
+  void pose_joint(const KernelJoint& joint, const rig::JointBlock& block, const JointState& parent,
                   JointState& state) const {
-    const size_t at = m_first_frame;
-    const Rotations local = unit(Rotations{load(&block.rotation[0][at]), hn::Neg(load(&block.rotation[1][at])),
-                                           hn::Neg(load(&block.rotation[2][at])), load(&block.rotation[3][at])});
-    const Vectors signs = broadcast(joint.reflection_signs);
-    state.rotation = parent.rotation * Rotations{local.x * signs.x, local.y * signs.y, local.z * signs.z, local.w};
-    if (!joint.leads_to_goal) return;
-
-    const Vectors translation{hn::Neg(load(&block.translation[0][at])), load(&block.translation[1][at]),
-                              load(&block.translation[2][at])};
-    const Vectors x = x_axis(local);
-    const Vectors y = local * broadcast(rig::k_y_axis);
-    state.position = parent.position + parent.apply(translation);
+    const Rotations local = unit(reflected(load(block.rotation, m_first_frame), broadcast(rig::Vec3(1, -1, -1))));
+    state.rotation = parent.rotation * reflected(local, broadcast(joint.reflection_signs));
+    if (!joint.is_placed) return;
+    const Vectors translation = load(block.translation, m_first_frame);
+    state.space = parent.space.child({hn::Neg(translation.x), translation.y, translation.z}, local,
+                                     load(block.scale, m_first_frame));
     state.rigid_position = parent.rigid_position + parent.rotation * broadcast(joint.t_pose_offset);
-    state.x = parent.apply(x) * load(&block.scale[0][at]);
-    state.y = parent.apply(y) * load(&block.scale[1][at]);
-    state.z = parent.apply(cross(x, y)) * load(&block.scale[2][at]);
   }
 
-  HWY_INLINE Rotations pre(Bone bone) const { return broadcast(m_avatar.bones[bone].pre); }
-  HWY_INLINE Rotations neutral_frame(Bone bone) const { return m_frames[m_avatar.bones[bone].parent] * pre(bone); }
-  HWY_INLINE Vectors tangents(Bone bone) const { return to_tangents(inverse(neutral_frame(bone)) * m_frames[bone]); }
+  HWY_INLINE Vectors tangents(Bone bone) const { return to_tangents(inverse(neutral_frame(bone)) * frames[bone]); }
 
   void drop_rotation(Bone bone, Axis axis) {
     Vectors t = tangents(bone);
     (axis == Axis::twist ? t.x : t.y) = splat(0);
-    m_frames[bone] = neutral_frame(bone) * from_tangents(t);
+    frames[bone] = neutral_frame(bone) * from_tangents(t);
   }
 
   void drop_shoulder_twist(Side side) {
     const Bone shoulder = on_side(left_shoulder, side);
     const Bone upper = arm(side).upper;
     drop_rotation(shoulder, Axis::twist);
-    const Rotations carried = m_frames[shoulder] * inverse(m_source_frames[shoulder]) * m_source_frames[upper];
-    m_frames[upper] = align(carried, m_source_frames[upper]);
+    const Rotations carried = frames[shoulder] * inverse(m_source_frames[shoulder]) * m_source_frames[upper];
+    frames[upper] = align(carried, m_source_frames[upper]);
   }
 
   // Rolls the parent about its own length until the child has no rotation about `axis`. Near a straight limb this does
   // not converge, and Unity's result is the unconverged one, so the number of rounds is part of the definition.
   void roll_parent(Bone child, Axis axis, int rounds) {
     constexpr float k_settled = 0.00087266485F;  // tan(0.1 degrees / 2)
-    Rotations& parent = m_frames[m_avatar.bones[child].parent];
+    Rotations& parent = frames[avatar.bones[child].parent];
     for (int round = 0; round < rounds; ++round) {
       Vectors t = tangents(child);
       Floats& unwanted = axis == Axis::twist ? t.x : t.y;
       const Flags unsettled = hn::Gt(hn::Abs(unwanted), splat(k_settled));
       if (hn::AllFalse(Tag(), unsettled)) break;
       unwanted = splat(0);
-      const Rotations implied = m_frames[child] * inverse(pre(child) * from_tangents(t));
+      const Rotations implied = frames[child] * inverse(pre(child) * from_tangents(t));
       parent = select(unsettled, align(implied, parent), parent);
     }
   }
@@ -184,25 +135,23 @@ class alignas(64) Solver {
 
   // Forward kinematics on the present frames, for the bones that have mass.
   void place_joints() {
-    m_positions[hips] = broadcast(rig::Vec3(0));
-    for (const Bone bone : bones_parents_first()) {
-      const AvatarBone& own = m_avatar.bones[bone];
-      if (bone == hips || !m_avatar.map.has(bone) || info(bone).mass == 0) continue;
-      m_positions[bone] = m_positions[own.parent] + m_frames[own.parent] * broadcast(own.offset);
+    for (const Bone bone : std::span(avatar.massive_bones).subspan(1)) {
+      const AvatarBone& own = avatar.bones[bone];
+      positions[bone] = positions[own.parent] + frames[own.parent] * broadcast(own.offset);
     }
   }
 
   void aim(const Limb& limb, const Vectors& target) {
-    const Vectors& start = m_positions[limb.upper];
-    const Rotations turn = arc(unit(m_positions[limb.end] - start), unit(target - start));
-    m_frames[limb.upper] = turn * m_frames[limb.upper];
-    m_frames[limb.lower] = turn * m_frames[limb.lower];
+    const Vectors& start = positions[limb.upper];
+    const Rotations turn = arc(unit(positions[limb.end] - start), unit(target - start));
+    frames[limb.upper] = turn * frames[limb.upper];
+    frames[limb.lower] = turn * frames[limb.lower];
   }
 
   // Hands and feet have no twist muscle.
   void move_twist_up(const Limb& limb) {
-    Rotations& lower = m_frames[limb.lower];
-    const Floats twist = to_tangents(inverse(lower) * m_frames[limb.end] * inverse(pre(limb.end))).x;
+    Rotations& lower = frames[limb.lower];
+    const Floats twist = to_tangents(inverse(lower) * frames[limb.end] * inverse(pre(limb.end))).x;
     lower = lower * from_tangents({twist, splat(0), splat(0)});
     roll_parent(limb.end, Axis::twist, 4);
   }
@@ -212,16 +161,17 @@ class alignas(64) Solver {
   HWY_INLINE void write_muscle(const BoneInfo& bone, int axis, Floats tangent) const {
     constexpr double k_degrees_a_half_radian = 114.59155902616465;
     if (bone.muscles[axis] == k_no_muscle) return;
-    const MuscleInfo& muscle = muscle_info(bone.muscles[axis]);
+    const auto [least, most] = avatar.settings.limits[bone.muscles[axis]];
     const Floats degrees = atan(tangent) * broadcast(k_degrees_a_half_radian * bone.sign[axis]);
-    const Floats limit =
-        hn::IfThenElse(hn::Lt(degrees, splat(0)), broadcast(-muscle.min_degrees), broadcast(muscle.max_degrees));
+    // A muscle with no range on one side stays at 0 there.
+    const Floats limit = hn::IfThenElse(hn::Lt(degrees, splat(0)), broadcast(least < -1e-3 ? -least : INFINITY),
+                                        broadcast(most > 1e-3 ? most : INFINITY));
     write(k_first_muscle_curve + bone.muscles[axis], degrees / limit);
   }
 
   void write_muscles() const {
     for (const Bone bone : bones_parents_first()) {
-      if (bone == hips || !m_avatar.map.has(bone)) continue;
+      if (bone == hips || !avatar.map.has(bone)) continue;
       const BoneInfo& row = info(bone);
       const Vectors t = tangents(bone);
       write_muscle(row, 0, t.x);
@@ -230,52 +180,47 @@ class alignas(64) Solver {
     }
   }
 
+  HWY_INLINE Vectors normalised(const Vectors& length) const { return length * broadcast(1 / avatar.human_scale()); }
+
+  // The joints stay where the clip has them.
+  void write_translations() {
+    for (const Bone bone : std::span(avatar.massive_bones).subspan(1)) {
+      const AvatarBone& own = avatar.bones[bone];
+      positions[bone] = m_sources[bone]->space.origin;
+      const Vectors offset = inverse(frames[own.parent]) * (positions[bone] - positions[own.parent]);
+      store(normalised(offset - broadcast(own.offset)), &m_job.curves[translation_curve(bone)], m_first_frame);
+    }
+  }
+
   void write_transform(size_t index, const Vectors& position, const Rotations& rotation) const {
-    const Vectors t = position * broadcast(1 / m_avatar.human_scale());
-    const Rotations q = unit(rotation);
-    size_t curve = index * k_curves_a_transform;
-    write(curve++, t.x);
-    write(curve++, t.y);
-    write(curve++, t.z);
-    write(curve++, q.x);
-    write(curve++, q.y);
-    write(curve++, q.z);
-    write(curve, q.w);
+    store(normalised(position), &m_job.curves[index * k_curves_a_transform], m_first_frame);
+    store(unit(rotation), &m_job.curves[index * k_curves_a_transform + 3], m_first_frame);
+  }
+
+  HWY_INLINE Vectors source_point(Bone bone) const {
+    return m_sources[bone]->space.origin + to_sole(bone, m_source_frames[bone]);
   }
 
   void write_root_and_goals() const {
-    Vectors centre = broadcast(rig::Vec3(0));
-    for (const Bone bone : bones_parents_first()) {
-      const double share = m_avatar.bones[bone].mass_share;
-      if (share > 0) centre = centre + m_positions[bone] * broadcast(share);
-    }
-
-    // The formula is not invariant under rotation, so it is applied with the hips turned back to the T-pose.
-    const Rotations turn = m_frames[hips] * inverse(broadcast(m_avatar.bones[hips].frame));
-    const Vectors left = m_positions[left_upper_arm] + m_positions[left_upper_leg];
-    const Vectors right = m_positions[right_upper_arm] + m_positions[right_upper_leg];
-    const Vectors top = m_positions[left_upper_arm] + m_positions[right_upper_arm];
-    const Vectors bottom = m_positions[left_upper_leg] + m_positions[right_upper_leg];
-    const Rotations body = body_orientation(inverse(turn) * (right - left), inverse(turn) * (top - bottom));
-    const Rotations root = unit(turn * body * inverse(broadcast(m_avatar.body_orientation)));
+    const Vectors centre = centre_of_mass();
+    const Rotations root = orientation();
     write_transform(0, m_hips_position + centre, root);
-
     for (size_t i = 0; i < k_limbs.size(); ++i) {
       const Bone end = k_limbs[i].end;
-      const double to_sole = end == left_foot || end == right_foot ? m_avatar.position(end).y : 0;
-      const Vectors point = m_goals[i]->position + x_axis(m_source_frames[end]) * broadcast(to_sole);
-      write_transform(i + 1, inverse(root) * (point - centre), inverse(root) * m_source_frames[end]);
+      write_transform(i + 1, inverse(root) * (source_point(end) - centre), inverse(root) * m_source_frames[end]);
     }
   }
 
-  // Muscle frames in model space. Changing one never moves another.
+  void write_landmarks() const {
+    for (size_t i = 0; i < k_landmarks.size(); ++i) {
+      store(normalised(m_hips_position + source_point(k_landmarks[i])), m_job.landmarks[i], m_first_frame);
+    }
+  }
+
   std::array<Rotations, k_bone_count> m_source_frames;
-  std::array<Rotations, k_bone_count> m_frames;
-  std::array<Vectors, k_bone_count> m_positions;  // Relative to the hips.
   Vectors m_hips_position;
-  std::array<const JointState*, k_limbs.size()> m_goals{};
+  std::array<const JointState*, k_bone_count> m_sources{};
   const KernelJob& m_job;
-  const Avatar& m_avatar;
   JointState* m_joints;
   size_t m_first_frame = 0;
 };

@@ -5,26 +5,17 @@
 #include <span>
 
 #include "worker/humanoid/avatar.hpp"
+#include "worker/rig/block.hpp"
 
 // From joint transforms to the values of Unity's humanoid curves, for several frames at once.
 // The result is the same to the bit on every vector target.
 namespace sinew::humanoid {
 
-inline constexpr size_t k_block_frames = 64;
-
-// A joint's local transform in the file's right-handed space, over a block of frames.
-struct JointBlock {
-  using Lane = std::array<float, k_block_frames>;
-  std::array<Lane, 3> translation;
-  std::array<Lane, 4> rotation;
-  std::array<Lane, 3> scale;
-};
-
 // A mapped joint, or one above a mapped joint.
 struct KernelJoint {
   int parent = rig::k_no_joint;  // Among the kernel's joints, and earlier than this one.
   std::optional<Bone> bone;
-  bool leads_to_goal = false;  // Only then are its translation and scale read.
+  bool is_placed = false;  // Only then are its translation and scale read.
   rig::Vec3 reflection_signs{1};
   rig::Vec3 t_pose_offset{0};  // From the parent, in the parent's rotation, in model space.
 };
@@ -39,10 +30,11 @@ struct KernelJob {
   const Avatar* avatar;
   Placement placement;
   std::span<const KernelJoint> joints;
-  std::span<const JointBlock> blocks;  // One a joint.
-  size_t frame_count;                  // At most k_block_frames.
+  std::span<const rig::JointBlock> blocks;  // One a joint, in the file's right-handed space.
+  size_t frame_count;                       // At most rig::k_block_frames.
   // Where each curve's values go, with room for rig::padded(frame_count). Muscles of unmapped bones are not written.
-  std::array<float*, k_curve_count> curves;
+  std::array<float*, k_curve_slots> curves;
+  std::array<std::array<float*, 3>, k_landmarks.size()> landmarks;  // Likewise.
 };
 
 void run_kernel(const KernelJob& job);

@@ -74,7 +74,15 @@ class LimbSearch {
     const int fork = rig::common_ancestor(m_survey.skeleton, a.joints[0], b.joints[0]);
     if (fork == rig::k_no_joint || fork == a.joints[0] || fork == b.joints[0]) return;
     const double likeness = std::min(a.length, b.length) / std::max(a.length, b.length);
-    double score = a.score + b.score + 10 * (likeness - 1);
+    const auto upper_share = [&](const LimbCandidate& limb) {
+      return m_survey.distance(limb.joints[0], limb.joints[1]) / limb.length;
+    };
+    // Shoulders are about two thirds of an arm apart, and hip joints a quarter of a leg.
+    const double width = m_survey.distance(a.joints[0], b.joints[0]) / a.length + 1e-9;
+    const double misfit =
+        m_kind == LimbKind::arm ? octaves_outside(width, 0.5, 1.3) : octaves_outside(width, 0.15, 0.7);
+    double score =
+        a.score + b.score + 20 * (likeness - 1) - 20 * std::abs(upper_share(a) - upper_share(b)) - 3 * misfit;
     for (size_t slot = 0; slot < 3; ++slot) {
       const std::optional<Side> side_a = m_survey.names[a.joints[slot]].side;
       const std::optional<Side> side_b = m_survey.names[b.joints[slot]].side;
@@ -85,17 +93,19 @@ class LimbSearch {
 
  private:
   // Visits each ancestor that a limb bone ending at `joint` could start at, with a penalty for the joints between:
-  // small for twist joints, which lie on the bone, and large for a real bend.
+  // small for twist joints, which lie on the bone, and large for a real bend or for a hand.
   template <typename Visit>
   void for_each_bone_to(int joint, Visit visit) const {
     double path = 0;
+    double penalty = 0;
     int previous = joint;
     for (size_t skipped = 0; skipped <= k_most_skipped; ++skipped) {
       const int start = m_survey.skeleton[previous].parent;
       if (start == rig::k_no_joint) return;
       path += m_survey.distance(start, previous);
       const double straight = m_survey.distance(start, joint);
-      if (straight > 0) visit(start, 0.3 * static_cast<double>(skipped) + 10 * (path / straight - 1));
+      if (straight > 0) visit(start, penalty + 10 * (path / straight - 1));
+      penalty += m_survey.names[start].is_helper ? 0.3 : (m_survey.fans[start] >= 2 ? 3 : 0.8);
       previous = start;
     }
   }
@@ -108,14 +118,28 @@ class LimbSearch {
     return name_fit(m_survey.names[joint], m_kind, slot) - (m_survey.is_attached_mesh(joint) ? 2 : 0);
   }
 
+  // A hand or foot is shorter than its limb, though a cartoon's can come close. It has fingers, toes or a tip, while
+  // a joint with nothing below is more likely to be that tip. A modeller's limbs rest nearly straight.
+  double shape_fit(const std::array<int, 3>& joints, double length) const {
+    const auto [upper, lower, end] = joints;
+    double fit = -2 * octaves_outside(m_survey.reaches[end] / length + 1e-9, 0, 1.1);
+    if (m_kind == LimbKind::arm && m_survey.fans[end] >= 2) fit += 2.5;
+    if (m_survey.reaches[end] == 0) fit -= 1.5;
+    if (!m_survey.model.declares_y_up) return fit;
+    const auto at = [&](int joint) { return m_survey.rest[joint].position; };
+    return fit - std::clamp(rig::degrees_between(at(lower) - at(upper), at(end) - at(lower)) / 20 - 2, 0.0, 2.0);
+  }
+
   void add_limb(const std::array<int, 3>& joints, double detour, std::vector<LimbCandidate>& found) const {
     const double upper = m_survey.distance(joints[0], joints[1]);
     const double lower = m_survey.distance(joints[1], joints[2]);
     const double balance = std::min(upper, lower) / std::max(upper, lower);
     const double names = joint_fit(joints[0], 0) + joint_fit(joints[1], 1) + joint_fit(joints[2], 2);
     if (names < -3 || (balance < 0.4 && names < 4)) return;
+    const double length = upper + lower;
     // Length counts by its logarithm, so that the file's unit adds the same to every candidate.
-    found.push_back({joints, upper + lower, names + 3 * balance + 1.5 * std::log2(upper + lower) - detour});
+    found.push_back(
+        {joints, length, names + 3 * balance + 1.5 * std::log2(length) + shape_fit(joints, length) - detour});
   }
 
   const Survey& m_survey;
@@ -124,6 +148,10 @@ class LimbSearch {
 };
 
 }  // namespace
+
+double octaves_outside(double value, double least, double most) {
+  return std::log2(std::clamp(std::max(least / value, value / most), 1.0, 16.0));
+}
 
 double name_fit(const JointName& name, LimbKind kind, size_t slot) {
   return part_fit(name.part, kind, slot) - (name.is_helper ? 3 : 0) - (name.is_tip ? 1 : 0);

@@ -26,6 +26,9 @@ struct LimbPair {
 // Joints that the user has `pinned` outweigh both.
 std::vector<LimbPair> find_limb_pairs(const Survey& survey, LimbKind kind, const BoneMap& pinned);
 
+// How many times a positive value must be doubled or halved to be within the range; at most 4.
+double octaves_outside(double value, double least, double most);
+
 // How well a name suits the upper (0), lower (1) or end (2) joint of a limb: positive if it does, 0 if it is silent.
 double name_fit(const JointName& name, LimbKind kind, size_t slot);
 

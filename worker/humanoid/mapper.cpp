@@ -140,20 +140,24 @@ BoneMap to_map(const Survey& survey, const Body& body) {
   return map;
 }
 
-int resolve_choice(const rig::Skeleton& skeleton, Bone bone, const std::string& name, const std::string& path) {
-  const std::vector<int> joints = rig::find_joints(skeleton, name);
-  if (joints.size() == 1) return joints.front();
-  const std::vector<std::string> labels = rig::joint_labels(skeleton);
-  const std::string subject = fmt::format("`{}`, chosen for {},", shorten(name), info(bone).name);
-  if (joints.empty()) throw InputError("bone-choice", {path}, subject + " is not a joint", did_you_mean(name, labels));
-  throw InputError("bone-choice", {path},
-                   fmt::format("{} could be `{}` or `{}`", subject, labels[joints[0]], labels[joints[1]]),
-                   "write the joint's path");
+BoneMap search(const Survey& survey, const BoneMap& pinned, const std::string& path) {
+  const std::vector<LimbPair> legs = find_limb_pairs(survey, LimbKind::leg, pinned);
+  const std::vector<LimbPair> arms = find_limb_pairs(survey, LimbKind::arm, pinned);
+  std::optional<Body> body = find_body(survey, legs, arms, pinned);
+  if (!body) return map_by_name_alone(survey);
+  sort_sides(survey, pinned, *body);
+  BoneMap map = to_map(survey, *body);
+  if (!pinned.has(hips) && is_animal(survey, map)) {
+    throw InputError(std::string(k_not_humanoid), {path}, "the rig rests with its back level, like an animal",
+                     "to convert it all the same, choose its Hips with `bones` in sinew.toml or with --bone");
+  }
+  map_extremities(survey, map);
+  return map;
 }
 
 // A choice takes its joint from whichever bone the mapper gave it to.
 void apply_choices(const BoneChoices& choices, const BoneMap& pinned, BoneMap& map) {
-  for (const auto& [chosen, name] : choices) {
+  for (const auto& [chosen, choice] : choices) {
     for (const Bone bone : bones_parents_first()) {
       if (map[bone] == pinned[chosen] && !choices.contains(bone)) map[bone] = rig::k_no_joint;
     }
@@ -163,26 +167,34 @@ void apply_choices(const BoneChoices& choices, const BoneMap& pinned, BoneMap& m
 
 }  // namespace
 
+BoneChoice choose_joint(const rig::Skeleton& skeleton, Bone bone, const std::string& name, std::string chooser,
+                        const Location& origin) {
+  const std::vector<int> joints = name.empty() ? std::vector{rig::k_no_joint} : rig::find_joints(skeleton, name);
+  if (joints.size() == 1) return {joints.front(), std::move(chooser)};
+  const std::vector<std::string> labels = rig::joint_labels(skeleton);
+  const std::string subject = fmt::format("`{}`, chosen for {},", shorten(name), info(bone).name);
+  if (joints.empty())
+    return {.fault = error("bone-choice", origin, subject + " is not a joint", did_you_mean(name, labels))};
+  return {.fault = error("bone-choice", origin,
+                         fmt::format("{} could be `{}` or `{}`", subject, labels[joints[0]], labels[joints[1]]),
+                         "write the joint's path")};
+}
+
+void overrule(BoneChoices& choices, const BoneChoices& later) {
+  for (auto& [bone, earlier] : choices) {
+    const auto takes_joint = [&](const auto& entry) { return entry.second.joint == earlier.joint; };
+    if (std::ranges::any_of(later, takes_joint)) earlier.joint = rig::k_no_joint;
+  }
+  for (const auto& [bone, choice] : later) choices[bone] = choice;
+}
+
 BoneMap map_bones(const Survey& survey, const BoneChoices& choices, const std::string& path) {
   BoneMap pinned;
-  for (const auto& [bone, name] : choices) {
-    if (!name.empty()) pinned[bone] = resolve_choice(survey.skeleton, bone, name, path);
+  for (const auto& [bone, choice] : choices) {
+    if (choice.fault) throw InputError(*choice.fault);
+    pinned[bone] = choice.joint;
   }
-
-  const std::vector<LimbPair> legs = find_limb_pairs(survey, LimbKind::leg, pinned);
-  const std::vector<LimbPair> arms = find_limb_pairs(survey, LimbKind::arm, pinned);
-  BoneMap map;
-  if (std::optional<Body> body = find_body(survey, legs, arms, pinned)) {
-    sort_sides(survey, pinned, *body);
-    map = to_map(survey, *body);
-    if (!pinned.has(hips) && is_animal(survey, map)) {
-      throw InputError(std::string(k_not_humanoid), {path}, "the rig rests with its back level, like an animal",
-                       "to convert it all the same, choose its Hips with `bones` in sinew.toml or with --bone");
-    }
-    map_extremities(survey, map);
-  } else {
-    map = map_by_name_alone(survey);
-  }
+  BoneMap map = choices.size() == k_bone_count ? pinned : search(survey, pinned, path);
   apply_choices(choices, pinned, map);
   require_complete(survey, map, path);
   require_hierarchy(survey, map, choices.empty() ? k_not_humanoid : "bone-choice", path);

@@ -47,10 +47,7 @@ std::vector<std::string> candidates(const Survey& survey, const BoneMap& map) {
   });
   const std::vector<std::string> labels = rig::joint_labels(survey.skeleton);
   std::vector<std::string> listed;
-  for (size_t i = 0; i < std::min(joints.size(), k_listed_candidates); ++i) {
-    listed.push_back(fmt::format("`{}`", shorten(labels[joints[i]])));
-  }
-  if (joints.size() > listed.size()) listed.push_back(fmt::format("and {} more", joints.size() - listed.size()));
+  for (const int joint : joints) listed.push_back(fmt::format("`{}`", shorten(labels[joint])));
   return listed;
 }
 
@@ -81,7 +78,7 @@ void require_complete(const Survey& survey, const BoneMap& map, const std::strin
   const std::vector<std::string> spare = candidates(survey, map);
   throw InputError(std::string(k_not_humanoid), {path},
                    fmt::format("the rig cannot be mapped to a humanoid: no joint was found for {}; candidates: {}",
-                               join(missing, ", "), spare.empty() ? "none" : join(spare, ", ")),
+                               join(missing, ", "), spare.empty() ? "none" : list_some(spare, k_listed_candidates)),
                    fmt::format("choose joints with `bones` in sinew.toml, or with --bone {}=JOINT", missing.front()));
 }
 

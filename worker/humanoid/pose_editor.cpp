@@ -1,5 +1,7 @@
 #include "worker/humanoid/pose_editor.hpp"
 
+#include "worker/rig/limits.hpp"
+
 namespace sinew::humanoid {
 namespace {
 

@@ -14,9 +14,19 @@ Survey::Survey(const rig::Model& surveyed)
     names.push_back(parse_joint_name(skeleton[joint].name));
     if (skeleton[joint].parent != rig::k_no_joint) children[skeleton[joint].parent].push_back(joint);
   }
-  if (model.clips.empty()) return;
-  for (const rig::LocalPose& pose : spread_poses(skeleton, model.clips.front(), k_frames)) {
-    frames.push_back(rig::to_world(skeleton, pose));
+  if (!model.clips.empty()) {
+    for (const rig::LocalPose& pose : spread_poses(skeleton, model.clips.front(), k_frames)) {
+      frames.push_back(rig::to_world(skeleton, pose));
+    }
+  }
+  reaches.resize(skeleton.size());
+  fans.resize(skeleton.size());
+  for (int joint = static_cast<int>(skeleton.size()) - 1; joint >= 0; --joint) {
+    reaches[joint] = std::max(reaches[joint], glm::distance(shape()[joint].position, shape()[joint].tip));
+    const int parent = skeleton[joint].parent;
+    if (parent == rig::k_no_joint || is_attached_mesh(joint)) continue;
+    reaches[parent] = std::max(reaches[parent], reaches[joint] + distance(parent, joint));
+    fans[parent] += children[joint].empty() ? 0 : 1;
   }
 }
 

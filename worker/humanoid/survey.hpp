@@ -17,6 +17,8 @@ struct Survey {
   std::vector<std::vector<int>> children;
   rig::WorldPose rest;
   std::vector<rig::WorldPose> frames;  // A few, spread over the first clip; none without a clip.
+  std::vector<double> reaches;         // Along the bones, from each joint to the farthest below it.
+  std::vector<int> fans;               // How many of each joint's children have children, as a hand's fingers do.
 
   // A pose with true bone lengths, which a BVH file's offsets need not have.
   const rig::WorldPose& shape() const { return model.declares_y_up || frames.empty() ? rest : frames.front(); }

@@ -198,7 +198,7 @@ double foot_depth(const Survey& survey, const Figure& figure) {
 
 // Joints are not soles. Where the file's own floor is believable, it says how high the ankles are. Otherwise the
 // foot's shape does, and a figure sunk into the floor, as when the hips are the origin, is lifted out of it.
-void stand_on_floor(const Survey& survey, const BoneMap& map, PoseEditor& editor, TPose& result) {
+void stand_on_floor(const Survey& survey, const BoneMap& map, PoseEditor& editor, TPoseOrigin& result) {
   const bool rest_stands = survey.frames.empty() || (survey.model.declares_y_up && Figure{survey.rest, map}.is_body());
   const double in_file =
       planted_ankle_height(rest_stands ? std::span(&survey.rest, 1) : std::span(survey.frames), map, result.file_up);
@@ -211,10 +211,18 @@ void stand_on_floor(const Survey& survey, const BoneMap& map, PoseEditor& editor
   editor.move_all({-figure.at(hips).x, ankle - figure.lowest_ankle(rig::k_y_axis), -figure.at(hips).z});
 }
 
+rig::WorldPose to_model_space(rig::WorldPose pose) {
+  for (rig::WorldJoint& joint : pose)
+    joint = {rig::mirror_x(joint.position), rig::mirror_x(joint.rotation), rig::mirror_x(joint.tip)};
+  return pose;
+}
+
 }  // namespace
 
 std::string_view to_string(Reference reference) {
   switch (reference) {
+    case Reference::chosen_pose: return "chosen pose";
+    case Reference::import_settings: return ".meta file";
     case Reference::bind_pose: return "bind pose";
     case Reference::rest_pose: return "rest pose";
     case Reference::motion: return "motion";
@@ -222,16 +230,19 @@ std::string_view to_string(Reference reference) {
   return {};
 }
 
-TPose make_t_pose(const Survey& survey, const BoneMap& map, const std::optional<Vec3>& stated_up) {
+TPose make_t_pose(const Survey& survey, const BoneMap& map, const TPoseRequest& request) {
   constexpr size_t k_motion_samples = 48;
   const rig::Skeleton& skeleton = survey.skeleton;
-  const Quat file_turn = find_file_turn(survey, map, stated_up);
-  TPose result{.placement = {rig::mirror_x(file_turn)},
-               .file_up = rig::nearest_axis(rig::inverse(file_turn) * rig::k_y_axis)};
+  const Quat file_turn = find_file_turn(survey, map, request.up);
+  TPoseOrigin result{.placement = {rig::mirror_x(file_turn)},
+                     .file_up = rig::nearest_axis(rig::inverse(file_turn) * rig::k_y_axis)};
 
   rig::LocalPose start = rig::rest_pose(skeleton);
   std::vector<rig::WorldPose> motion;
-  if (auto bound = bind_pose(skeleton, map); bound && Figure{rig::to_world(skeleton, *bound), map}.is_body()) {
+  if (request.pose) {
+    result.reference = Reference::chosen_pose;
+    start = *request.pose;
+  } else if (auto bound = bind_pose(skeleton, map); bound && Figure{rig::to_world(skeleton, *bound), map}.is_body()) {
     result.reference = Reference::bind_pose;
     start = std::move(*bound);
   } else if (!Figure{survey.rest, map}.is_body() && !survey.model.clips.empty()) {
@@ -249,11 +260,11 @@ TPose make_t_pose(const Survey& survey, const BoneMap& map, const std::optional<
     result.limb_degrees[2 + index] = straightener.fix_arm(side);
   }
   stand_on_floor(survey, map, straightener.editor(), result);
+  return {to_model_space(straightener.editor().pose()), result};
+}
 
-  for (const rig::WorldJoint& joint : straightener.editor().pose()) {
-    result.pose.push_back({rig::mirror_x(joint.position), rig::mirror_x(joint.rotation), rig::mirror_x(joint.tip)});
-  }
-  return result;
+TPose adopt_t_pose(const rig::Skeleton& skeleton, const rig::LocalPose& pose) {
+  return {to_model_space(rig::to_world(skeleton, pose)), {.reference = Reference::import_settings}};
 }
 
 }  // namespace sinew::humanoid

@@ -32,6 +32,7 @@ class TorsoSearch {
       torso.map[head] = joint;
     }
     if (!torso.map.has(head)) return std::nullopt;
+    torso.score += proportion_fit();
     torso.map[hips] = pinned.has(hips) ? pinned[hips] : find_hips();
     map_spine_and_neck(torso.map);
     if (!torso.map.has(spine) && !pinned.has(spine)) return std::nullopt;
@@ -66,17 +67,44 @@ class TorsoSearch {
     const double width = m_survey.distance(left, right);
     if (width > 0) score -= 2 * std::abs(m_survey.distance(joint, left) - m_survey.distance(joint, right)) / width;
     score += m_survey.distance(m_base, joint) > m_survey.distance(m_base, m_arms.fork) ? 1 : -2;
-    const bool is_past_branch = std::ranges::any_of(above, [&](int j) { return m_survey.children[j].size() > 1; });
-    const bool may_be_crown = above.size() >= 2 && is_leaf && name.part != Part::spine;
-    if (is_past_branch || may_be_crown || above.size() > 2) return score - 0.5;
-    return score + 0.5 * static_cast<double>(above.size());
+    // A neck may have a helper beside it, but a joint from which several chains hang is the head itself.
+    const bool is_past_head =
+        std::ranges::any_of(above, [&](int j) { return m_survey.fans[j] > 1 || m_survey.children[j].size() > 2; });
+    // A face's joints lie ahead of the head rather than above it.
+    const auto at = [&](int j) { return m_survey.shape()[j].position; };
+    const bool is_in_face =
+        above.size() >= 2 && rig::degrees_between(at(joint) - at(above.back()), middle(m_arms) - middle(m_legs)) > 50;
+    const bool has_tip = m_skeleton[joint].tip.has_value();
+    const bool may_be_crown = is_leaf && !has_tip && name.part != Part::spine && above.size() >= 2;
+    if (is_past_head || is_in_face || may_be_crown || above.size() > 3) return score - 0.5;
+    if (has_tip) score += 0.2;
+    return score + 0.5 * static_cast<double>(std::min<size_t>(above.size(), 1)) +
+           0.1 * static_cast<double>(above.size()) +
+           0.2 * static_cast<double>(std::min<size_t>(m_survey.children[joint].size(), 3));
+  }
+
+  rig::Vec3 middle(const LimbPair& pair) const {
+    return (m_survey.shape()[pair.limbs[0].joints[0]].position + m_survey.shape()[pair.limbs[1].joints[0]].position) /
+           2.0;
+  }
+
+  // Arms are about two thirds as long as legs, and start about as far above them. Cartoons have short legs.
+  double proportion_fit() const {
+    const LimbCandidate& leg = m_legs.limbs[0];
+    return -4 * octaves_outside(m_arms.limbs[0].length / leg.length, 0.5, 1.7) -
+           4 * octaves_outside(glm::distance(middle(m_arms), middle(m_legs)) / leg.length + 1e-9, 0.35, 2);
   }
 
   // Biped rigs hang the legs from the first spine joint, below the pelvis.
   int find_hips() const {
     const int parent = m_skeleton[m_base].parent;
-    const bool parent_is_hips = parent != rig::k_no_joint && m_survey.names[parent].part == Part::hips;
-    return parent_is_hips && m_survey.names[m_base].part != Part::hips ? parent : m_base;
+    if (parent == rig::k_no_joint || m_survey.names[m_base].part == Part::hips) return m_base;
+    const bool are_unnamed =
+        m_survey.names[parent].part == Part::unknown && m_survey.names[m_base].part == Part::unknown;
+    const auto from_legs = [&](int joint) { return glm::distance(m_survey.shape()[joint].position, middle(m_legs)); };
+    return m_survey.names[parent].part == Part::hips || (are_unnamed && from_legs(parent) < 0.2 * from_legs(m_base))
+               ? parent
+               : m_base;
   }
 
   bool coincide(int a, int b) const { return m_survey.distance(a, b) < 1e-3 * m_legs.limbs[0].length; }

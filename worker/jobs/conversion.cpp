@@ -3,108 +3,255 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
+#include <deque>
+#include <set>
 
 #include "worker/base/path.hpp"
 #include "worker/base/text.hpp"
-#include "worker/formats/bvh/reader.hpp"
-#include "worker/formats/gltf/reader.hpp"
-#include "worker/formats/unity/humanoid_writer.hpp"
-#include "worker/humanoid/mapper.hpp"
+#include "worker/formats/gltf/writer.hpp"
+#include "worker/jobs/humanoid_output.hpp"
+#include "worker/jobs/joint_output.hpp"
+#include "worker/jobs/unit.hpp"
+#include "worker/rig/limits.hpp"
 
 namespace sinew::jobs {
 namespace {
 
-using Reader = rig::Model (*)(Sources&, const std::string&, Diagnostics&);
+constexpr size_t k_most_frames_a_model = 4 * rig::k_most_frames;
 
-Reader find_reader(std::string_view path) {
-  const std::string extension = extension_of(path);
-  if (extension == ".bvh") return bvh::read;
-  return extension == ".gltf" || extension == ".glb" || extension == ".vrm" ? gltf::read : nullptr;
+// For a file other than the source, which the options about the source's rig and ranges do not describe.
+Options on_rig(const std::string& model, const NameTable& bones = {}) {
+  Options options;
+  options.set(*find_option("model"), model);
+  options.set(*find_option("bones"), bones);
+  return options;
 }
 
-std::optional<rig::Vec3> stated_up(const Options& options) {
-  const std::string text = ascii_lower(options.get<std::string>("up"));
-  if (text == "auto") return std::nullopt;
-  rig::Vec3 up(0);
-  up[text.back() - 'x'] = text.front() == '-' ? -1 : 1;
-  return up;
+double highest_sample_rate(const Options& options) {
+  double rate = options.get<double>("sample_rate");
+  for (const Options& clip : options.get<Records>("clips")) rate = std::max(rate, clip.get<double>("sample_rate"));
+  return rate;
 }
 
-// Finite input can still overflow, through scales multiplied down a hierarchy.
-void require_plausible(const humanoid::MuscleClip& clip, const ClipOutput& output) {
-  constexpr float k_largest_value = 1e7F;
-  for (size_t curve = 0; curve < humanoid::k_curve_count; ++curve) {
-    const std::vector<float>& values = clip.curves[curve];
-    const auto bad = std::ranges::find_if(values, [](float value) { return !(std::abs(value) < k_largest_value); });
-    if (bad == values.end()) continue;
-    throw InputError("bad-motion", {output.path},
-                     fmt::format("`{}` has no usable value in frame {} of `{}`", humanoid::curve_attribute(curve),
-                                 bad - values.begin() + 1, output.name),
-                     "look for an extreme scale or position there");
+class Conversion {
+ public:
+  Conversion(const ConversionRequest& request, Artifacts& artifacts, const Context& context)
+      : m_request(request),
+        m_source(request.job.source),
+        m_options(request.job.options),
+        m_format(format_of(m_source, m_options)),
+        m_artifacts(artifacts),
+        m_context(context) {}
+
+  void run() {
+    open_assets();
+    choose_clips();
+    if (m_jobs.empty() && !holds_model(m_format)) {
+      if (m_request.job.is_requested)
+        m_context.diagnostics.push_back(warning("no-animation", {m_source}, "the model has no animation"));
+      return;
+    }
+    size_t frames = 0;
+    for (const ClipJob& job : m_jobs) frames += job.plan.timing.frame_count;
+    if (frames > k_most_frames_a_model) {
+      throw InputError("limit", {m_source},
+                       fmt::format("a model's clips may have {} frames in all", k_most_frames_a_model));
+    }
+    if (m_format == Format::humanoid && is_passed_over()) return;
+    for (ClipJob& job : m_jobs) find_reference(job);
+    if (m_format == Format::humanoid) return write_humanoid_clips();
+
+    JointOutput output(*m_body, m_options, m_jobs, m_context);
+    if (holds_model(m_format)) return write_model(output);
+    for (const ClipJob& job : m_jobs) write_clip(job, m_format, output);
   }
-}
+
+ private:
+  Asset& open(const std::string& path, Options options, bool has_appearance = false) {
+    return m_assets.emplace_back(m_context, path, std::move(options),
+                                 rig::ReadRequest{has_appearance, highest_sample_rate(m_options)});
+  }
+
+  // A bare clip with no model of its own is read straight onto the target.
+  void open_assets() {
+    const std::string& target =
+        m_format == Format::humanoid && !is_bare_clip(m_source) ? std::string() : m_options.get<std::string>("target");
+    const bool is_on_target = is_bare_clip(m_source) && m_options.get<std::string>("model").empty() && !target.empty();
+    Options options = m_options;
+    if (is_on_target) options.set_all(on_rig(target, m_options.get<NameTable>("target_bones")));
+    const bool is_own_body = is_on_target || target.empty() || m_format == Format::humanoid;
+    m_body_path = target.empty() ? (is_bare_clip(m_source) ? m_options.get<std::string>("model") : m_source) : target;
+    m_body = &open(m_source, std::move(options), is_own_body && holds_model(m_format));
+    if (!is_own_body)
+      m_body = &open(target, on_rig("", m_options.get<NameTable>("target_bones")), holds_model(m_format));
+    if (m_body->model.skeleton.empty() && m_format != Format::humanoid)
+      throw InputError("no-model", {m_body_path}, "the model is empty");
+  }
+
+  // A library's clip does not replace one of the same name. Exporters give a lone take a name that says nothing.
+  void add_library(const std::string& path, std::set<std::string>& names) {
+    Asset& library = open(path, on_rig(m_body_path));
+    Options options = m_options;
+    for (const char* name : {"clips", "start", "end"}) options.erase(name);
+    std::vector<ClipPlan> plans = plan_clips(library, options, m_context.diagnostics);
+    if (plans.empty()) m_context.diagnostics.push_back(warning("no-animation", {path}, "the library has no animation"));
+    for (ClipPlan& plan : plans) {
+      const std::string_view stem = stem_of(path);
+      if (plans.size() == 1 && (plan.name == "mixamo.com" || plan.name == "Take 001"))
+        plan.timing.name = plan.name = valid_utf8(stem.substr(stem.rfind('@') + 1));
+      if (names.insert(plan.name).second) m_jobs.push_back({{&library, std::move(plan)}});
+    }
+  }
+
+  void choose_clips() {
+    Asset& source = m_assets.front();
+    std::set<std::string> names;
+    for (ClipPlan& plan : plan_clips(source, m_options, m_context.diagnostics)) {
+      names.insert(plan.name);
+      m_jobs.push_back({{&source, std::move(plan)}});
+    }
+    for (const std::string& path : m_options.get<TextList>("library")) add_library(path, names);
+    name_files();
+
+    const auto& wanted = m_options.get<std::string>("clip");
+    const bool needs_one = m_request.is_one_file && !holds_model(m_format);
+    if ((!wanted.empty() && !m_jobs.empty()) || (m_request.is_one_file && (needs_one || !wanted.empty())))
+      keep_only(wanted);
+    if (m_jobs.size() != 1) return;
+    const auto& name = m_options.get<std::string>("name");
+    if (needs_one || !name.empty()) m_jobs.front().stem = needs_one && !name.empty() ? name : m_request.stem;
+    if (!name.empty()) m_jobs.front().plan.timing.name = m_jobs.front().plan.name = name;
+  }
+
+  void keep_only(const std::string& name) {
+    if (const auto job = std::ranges::find(m_jobs, name, [](const ClipJob& j) { return j.plan.name; });
+        job != m_jobs.end()) {
+      m_jobs = {ClipJob(*job)};
+    } else if (!name.empty() || m_jobs.size() != 1) {
+      std::vector<ClipPlan> plans;
+      for (const ClipJob& other : m_jobs) plans.push_back(other.plan);
+      m_jobs = {{{&m_assets.front(), select_plan(m_assets.front(), plans, name, m_options)},
+                 m_request.stem + "@" + safe_file_name(name)}};
+    }
+  }
+
+  // Clips whose names differ only in what a file name cannot hold are numbered.
+  void name_files() {
+    std::set<std::string> taken;
+    for (size_t i = 0; i < m_jobs.size(); ++i) {
+      const std::string wanted =
+          m_jobs.size() == 1 ? m_request.stem : m_request.stem + "@" + safe_file_name(m_jobs[i].plan.name);
+      std::string& chosen = m_jobs[i].stem = wanted;
+      for (size_t n = i + 1; !taken.insert(fold_name(chosen)).second; ++n) chosen = fmt::format("{} {}", wanted, n);
+    }
+  }
+
+  void find_reference(ClipJob& job) {
+    const ClipPlan& plan = job.plan;
+    const auto& file = plan.options.get<std::string>("additive_source");
+    const auto& clip = plan.options.get<std::string>("additive_clip");
+    const bool is_described = !file.empty() || !clip.empty() || plan.options.has("additive_frame");
+    if (!plan.options.find<bool>("additive").value_or(is_described || plan.additive_frame)) return;
+
+    Asset* holder = job.asset;
+    if (!file.empty() && file != holder->path) {
+      const auto known = std::ranges::find(m_assets, file, &Asset::path);
+      holder = known != m_assets.end() ? &*known : &open(file, on_rig(m_body_path));
+    }
+    Diagnostics repeated;
+    Options cuts;
+    if (holder == &m_assets.front()) cuts.set(*find_option("clips"), m_options.get<Records>("clips"));
+    const ClipPlan within = holder == job.asset && clip.empty()
+                                ? plan
+                                : select_plan(*holder, plan_clips(*holder, cuts, repeated), clip, {});
+    const double frame = is_described || !plan.additive_frame
+                             ? std::min(within.first + plan.options.get<double>("additive_frame"), within.last)
+                             : *plan.additive_frame;
+    job.reference = {holder, plan_still(within.take, frame, plan)};
+    if (holder != job.asset || within.take != plan.take || frame < plan.first || frame > plan.last) return;
+    job.reference_time =
+        plan.last > plan.first ? plan.timing.duration * (frame - plan.first) / (plan.last - plan.first) : 0;
+  }
+
+  // A folder of assets holds props and animals too, which are not worth an error unless they were asked for.
+  bool is_passed_over() try {
+    for (const ClipJob& job : m_jobs) job.asset->character();
+    return false;
+  } catch (const InputError& fault) {
+    const bool is_capture = extension_of(m_source) == ".bvh";
+    if (m_request.job.is_requested || is_capture || fault.diagnostic().code != humanoid::k_not_humanoid) throw;
+    Diagnostic& note = m_context.diagnostics.emplace_back(fault.diagnostic());
+    note.severity = Severity::note;
+    note.message.insert(0, "passed over, because ");
+    return true;
+  }
+
+  ClipReport finish(ClipReport report, const ClipJob& job, std::string artifact) {
+    report.artifact = std::move(artifact);
+    judge(report, job.plan.timing.playback, job.asset->path, m_context.diagnostics);
+    m_artifacts.report(report);
+    return report;
+  }
+
+  void write_humanoid_clips() {
+    std::map<const rig::Clip*, size_t> uses;
+    for (const ClipJob& job : m_jobs) {
+      ++uses[&job.take()];
+      if (job.reference) ++uses[&job.reference->take()];
+    }
+    for (const ClipJob& job : m_jobs) {
+      const std::string file = job.stem + ".anim";
+      finish(write_humanoid(job, --uses[&job.take()] == 0 ? TakeUse::last : TakeUse::shared, m_artifacts.open(file),
+                            m_context),
+             job, file);
+    }
+  }
+
+  ClipReport write_clip(const ClipJob& job, Format format, JointOutput& output) {
+    const std::string file = job.stem + std::string(extension_for(format));
+    ByteSink& sink = m_artifacts.open(file);
+    return finish(format == Format::humanoid ? write_humanoid(job, TakeUse::shared, sink, m_context)
+                                             : output.write(job, format, sink),
+                  job, file);
+  }
+
+  void write_model(JointOutput& output) {
+    const bool is_unit = m_format == Format::unit;
+    const std::string file = m_request.stem + (m_format == Format::gltf ? ".gltf" : ".glb");
+    const UnitParts parts =
+        is_unit ? find_unit_parts(output.model, m_body->model.comment, m_options, m_body->path) : UnitParts();
+    for (const ClipJob& job : m_jobs) {
+      const ClipReport report = output.add_to_model(job);
+      if (!is_unit) finish(report, job, file);
+    }
+    gltf::write(output.model, m_format == Format::gltf ? gltf::Container::text : gltf::Container::binary, m_source,
+                m_artifacts.open(file));
+    if (!is_unit) return;
+
+    std::vector<UnitClip> clips;
+    for (const ClipJob& job : m_jobs) {
+      const bool is_humanoid = m_body->find_character() != nullptr && job.asset->find_character() != nullptr;
+      clips.push_back({write_clip(job, is_humanoid ? Format::humanoid : Format::generic, output), is_humanoid});
+    }
+    m_artifacts.open(m_request.stem + ".json").write(describe_unit(m_request.stem, file, output.model, parts, clips));
+  }
+
+  const ConversionRequest& m_request;
+  const std::string& m_source;
+  const Options& m_options;
+  Format m_format;
+  Artifacts& m_artifacts;
+  const Context& m_context;
+  std::deque<Asset> m_assets;  // The source comes first.
+  Asset* m_body = nullptr;     // Whose joints the outputs move.
+  std::string m_body_path;
+  std::vector<ClipJob> m_jobs;
+};
 
 }  // namespace
 
-bool is_model(std::string_view path) { return find_reader(path) != nullptr; }
-
-rig::Model read_model(Sources& sources, const std::string& path, Diagnostics& warnings) {
-  const Reader read = find_reader(path);
-  if (read == nullptr) {
-    throw InputError("unknown-format", {path}, "this is not a kind of model that Sinew reads",
-                     "the extension must be .bvh, .gltf, .glb or .vrm");
-  }
-  return read(sources, path, warnings);
-}
-
-rig::Clip& select_clip(rig::Model& model, const std::string& name, const std::string& path) {
-  constexpr size_t k_listed = 20;
-  if (model.clips.empty()) throw InputError("no-animation", {path}, "the model has no animation");
-  if (name.empty() && model.clips.size() == 1) return model.clips.front();
-  std::vector<std::string> names;
-  for (rig::Clip& clip : model.clips) {
-    if (clip.name == name) return clip;
-    names.push_back(shorten(clip.name));
-  }
-  std::string hint = did_you_mean(name, names);
-  if (name.empty() || hint.empty()) {
-    hint = fmt::format("its clips are {}{}", join(std::span(names).first(std::min(names.size(), k_listed)), ", "),
-                       names.size() > k_listed ? ", ..." : "");
-  }
-  throw InputError("unknown-clip", {path},
-                   name.empty() ? fmt::format("the model has {} clips; choose one with --clip", names.size())
-                                : fmt::format("the model has no clip called `{}`", shorten(name)),
-                   hint);
-}
-
-HumanoidRig make_humanoid(const rig::Model& model, const Options& options, const std::string& path) {
-  humanoid::BoneChoices choices;
-  for (const auto& [name, joint] : options.get<NameTable>("bones")) {
-    if (const std::optional<humanoid::Bone> bone = humanoid::find_bone(name)) choices[*bone] = joint;
-  }
-  const humanoid::Survey survey(model);
-  const humanoid::BoneMap map = humanoid::map_bones(survey, choices, path);
-  HumanoidRig rig{humanoid::make_t_pose(survey, map, stated_up(options))};
-  rig.avatar = humanoid::make_avatar(map, rig.t_pose.pose);
-  if (!(rig.avatar.human_scale() > 1e-9)) {
-    throw InputError(std::string(humanoid::k_not_humanoid), {path}, "the rig has no height when it is stood upright");
-  }
-  return rig;
-}
-
-void write_clip(const rig::Skeleton& skeleton, rig::Clip clip, const HumanoidRig& humanoid, const ClipOutput& output,
-                ByteSink& sink, const std::stop_token& stop) {
-  humanoid::drop_unused_keys(skeleton, humanoid.avatar.map, clip);
-  const humanoid::MuscleClip muscles =
-      humanoid::to_muscles(skeleton, clip, humanoid.avatar, humanoid.t_pose.placement, stop);
-  clip.tracks.clear();
-  require_plausible(muscles, output);
-
-  constexpr humanoid::Tolerance k_default;
-  const double degrees = output.options.get<double>("tolerance");
-  const humanoid::Tolerance tolerance{degrees, degrees / k_default.degrees * k_default.millimetres};
-  unity::write_humanoid_clip(muscles, output.name, {tolerance, output.options.get<bool>("loop")}, sink, stop);
+void convert(const ConversionRequest& request, Artifacts& artifacts, const Context& context) {
+  Conversion(request, artifacts, context).run();
 }
 
 }  // namespace sinew::jobs

@@ -7,6 +7,7 @@
 
 #include "worker/base/sources.hpp"
 #include "worker/jobs/options.hpp"
+#include "worker/jobs/report.hpp"
 
 // A job is a pure function from its description and the bytes that it reads to artifacts and diagnostics. It touches
 // no disk, clock or network of its own, so its result can be cached, and it can run anywhere.
@@ -22,8 +23,14 @@ struct Job {
   // Everything but the inputs' bytes that the result depends on.
   std::string identity() const;
 
+  // What the names of its artifacts start with.
+  std::string output_stem() const;
+
   bool operator==(const Job&) const = default;
 };
+
+// Whether a job could have written a file with this extension.
+bool is_output(std::string_view path);
 
 // By the extension, in any letter case.
 std::optional<JobKind> kind_of_source(std::string_view path);
@@ -33,9 +40,12 @@ class Artifacts {
  public:
   virtual ~Artifacts() = default;
 
-  // Starts the next artifact, which ends the one before. `name` is a file name: the source's stem, then either the
+  // Starts the next artifact, which ends the one before. `name` is a file name: the job's output stem, then either the
   // extension or `@` and more.
   virtual ByteSink& open(const std::string& name) = 0;
+
+  // Of a clip in an artifact.
+  virtual void report(const ClipReport& clip) = 0;
 };
 
 // The job has failed if there is an error among the diagnostics, and its artifacts are then to be discarded.

@@ -1,12 +1,12 @@
 #include "worker/jobs/options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <vector>
+#include <cmath>
 
 #include "worker/base/text.hpp"
-#include "worker/humanoid/muscle_clip.hpp"
+#include "worker/humanoid/bones.hpp"
 
 namespace sinew::jobs {
 namespace {
@@ -14,64 +14,134 @@ namespace {
 std::optional<std::string> check_bones(const NameTable& bones) {
   for (const auto& [bone, joint] : bones) {
     if (humanoid::find_bone(bone)) continue;
-    std::vector<std::string> names;
-    for (const humanoid::Bone known : humanoid::bones_parents_first()) names.push_back(humanoid::info(known).name);
-    const std::string typo = did_you_mean(bone, names);
+    const std::string typo = humanoid::suggest_bone(bone);
     return fmt::format("`{}` is not one of Unity's human bones{}{}", shorten(bone), typo.empty() ? "" : "; ", typo);
   }
   return std::nullopt;
 }
 
+std::optional<std::string> check_bounds(const NumberList& box) {
+  const auto is_usable = [](double value) { return std::abs(value) <= k_largest_number; };
+  if (box.size() == 6 && std::ranges::all_of(box, is_usable) && box[0] <= box[3] && box[1] <= box[4] &&
+      box[2] <= box[5])
+    return std::nullopt;
+  return "`bounds` must be six numbers: the least x, y and z, and then the greatest";
+}
+
+std::optional<std::string> check_record(const OptionInfo& option, const Options& record) {
+  if (option.entries == Scope::cut && record.get<std::string>("name").empty()) return "a clip needs a `name`";
+  if (option.entries != Scope::event) return std::nullopt;
+  if (record.get<std::string>("function").empty()) return "an event needs a `function`";
+  if (record.has("time") == record.has("frame")) return "an event needs either a `time` or a `frame`";
+  return record.get<double>("int") == std::floor(record.get<double>("int"))
+             ? std::nullopt
+             : std::optional("`int` must be a whole number");
+}
+
 struct Canonical {
   std::string operator()(bool value) const { return value ? "true" : "false"; }
   std::string operator()(double value) const { return fmt::format("{}", value); }
+  std::string operator()(const NumberList& list) const { return fmt::format("{{{}}}", fmt::join(list, ",")); }
   std::string operator()(const std::string& text) const { return fmt::format("{}:{}", text.size(), text); }
-  std::string operator()(const NameTable& table) const {
+  std::string operator()(const NameTable::value_type& entry) const {
+    return (*this)(entry.first) + (*this)(entry.second);
+  }
+  std::string operator()(const Options& record) const { return (*this)(record.canonical_text()); }
+
+  template <std::ranges::range Items>
+  std::string operator()(const Items& items) const {
     std::string text = "{";
-    for (const auto& [key, value] : table) text += (*this)(key) + (*this)(value);
+    for (const auto& item : items) text += (*this)(item);
     return text + "}";
   }
 };
 
-}  // namespace
-
-std::span<const OptionInfo> option_table() {
-  constexpr JobKind k_clips = JobKind::humanoid_clips;
-  static const std::vector<OptionInfo> table = {
-      {"clip", "--clip", "NAME", k_clips, std::string(), "Convert only the clip of this name"},
-      {"tolerance", "--tolerance", "DEGREES", k_clips, humanoid::Tolerance().degrees,
-       "Largest error of key reduction, with 4 mm for each degree on positions; 0 keeps every frame"},
-      {"loop", "--loop", "", k_clips, false, "Set Loop Time on the clip"},
-      {"up", "--up", "AXIS", k_clips, std::string("auto"), "The file's up axis: auto, x, y, z, -x, -y or -z"},
-      {"bones", "--bone", "BONE=JOINT", k_clips, NameTable(),
-       "Choose the joint for a human bone, by name or path; no joint leaves the bone unmapped"},
-      {"write_defaults", "", "", JobKind::controller, false, "Turn Write Defaults on in every state"},
-  };
-  return table;
+std::string without_underscores(std::string_view name) {
+  std::string text(name);
+  std::erase_if(text, [](char c) { return c == '_' || c == '-' || c == ' '; });
+  return text;
 }
 
-const OptionInfo* find_option(std::string_view name) {
+std::optional<OptionValue> parse_scalar(const OptionInfo& option, const std::string& text) {
+  if (std::holds_alternative<std::string>(option.default_value)) return text;
+  if (std::holds_alternative<double>(option.default_value)) return parse_number(text);
+  return parse_flag(text);
+}
+
+}  // namespace
+
+std::optional<bool> parse_flag(std::string_view text) {
+  const std::string word = ascii_lower(text);
+  if (word == "true" || word == "yes" || word == "1") return true;
+  return word == "false" || word == "no" || word == "0" ? std::optional(false) : std::nullopt;
+}
+
+std::string OptionInfo::flag() const {
+  std::string text(singular.empty() ? name : singular);
+  std::ranges::replace(text, '_', '-');
+  return "--" + text;
+}
+
+const OptionInfo* find_option(std::string_view name, Scope place) {
   const auto option = std::ranges::find(option_table(), name, &OptionInfo::name);
-  return option == option_table().end() ? nullptr : &*option;
+  return option == option_table().end() || !option->is_allowed_in(place) ? nullptr : &*option;
+}
+
+std::vector<std::string> option_names(Scope place) {
+  std::vector<std::string> names;
+  for (const OptionInfo& option : option_table()) {
+    if (option.is_allowed_in(place)) names.emplace_back(option.name);
+  }
+  return names;
 }
 
 std::optional<std::string> check_option(const OptionInfo& option, const OptionValue& value) {
-  if (option.name == "tolerance" && !(std::get<double>(value) >= 0 && std::get<double>(value) <= 45)) {
-    return "the tolerance must be from 0 to 45 degrees";
+  if (const double* number = std::get_if<double>(&value);
+      number != nullptr && !(*number >= option.least && *number <= option.most)) {
+    return fmt::format("`{}` must be from {} to {}", option.name, option.least, option.most);
   }
-  constexpr std::array k_axes = {"auto", "x", "y", "z", "-x", "-y", "-z"};
-  if (option.name == "up" && std::ranges::count(k_axes, ascii_lower(std::get<std::string>(value))) == 0) {
-    return "the up axis must be auto, x, y, z, -x, -y or -z";
+  if (!option.choices.empty() && std::ranges::count(option.choices, ascii_lower(std::get<std::string>(value))) == 0) {
+    return fmt::format("`{}` must be one of {}", option.name, join(option.choices, ", "));
   }
-  return option.name == "bones" ? check_bones(std::get<NameTable>(value)) : std::nullopt;
+  if (const auto* records = std::get_if<Records>(&value)) {
+    for (const Options& record : *records) {
+      if (std::optional<std::string> problem = check_record(option, record)) return problem;
+    }
+  }
+  if (option.name == "bounds") return check_bounds(std::get<NumberList>(value));
+  return option.name.ends_with("bones") ? check_bones(std::get<NameTable>(value)) : std::nullopt;
+}
+
+const OptionInfo& Options::info(std::string_view name) {
+  return *std::ranges::find(option_table(), name, &OptionInfo::name);
+}
+
+size_t Options::choice_number(std::string_view name) const {
+  const std::vector<std::string>& choices = info(name).choices;
+  return static_cast<size_t>(std::ranges::find(choices, get<std::string>(name)) - choices.begin());
 }
 
 void Options::set(const OptionInfo& option, OptionValue value) {
   if (auto* table = std::get_if<NameTable>(&value)) table->merge(NameTable(get<NameTable>(option.name)));
-  if (value == option.default_value) {
-    m_values.erase(option.name);
-  } else {
-    m_values.insert_or_assign(option.name, std::move(value));
+  if (auto* text = std::get_if<std::string>(&value))
+    *text = option.choices.empty() ? valid_utf8(*text) : ascii_lower(*text);
+  // These two say the same thing, so the later one wins.
+  if (option.name == "loop" || option.name == "wrap") erase(option.name == "loop" ? "wrap" : "loop");
+  m_values.insert_or_assign(option.name, std::move(value));
+}
+
+void Options::set_all(const Options& later) {
+  for (const auto& [name, value] : later.m_values) set(info(name), value);
+}
+
+void Options::for_each_path(const std::function<void(std::string&)>& visit) {
+  for (auto& [name, value] : m_values) {
+    if (auto* records = std::get_if<Records>(&value)) {
+      for (Options& record : *records) record.for_each_path(visit);
+    }
+    if (!info(name).is_path()) continue;
+    if (auto* path = std::get_if<std::string>(&value); path != nullptr && !path->empty()) visit(*path);
+    if (auto* paths = std::get_if<TextList>(&value)) std::ranges::for_each(*paths, visit);
   }
 }
 
@@ -79,6 +149,45 @@ std::string Options::canonical_text() const {
   std::string text;
   for (const auto& [name, value] : m_values) text += fmt::format("{}={};", name, std::visit(Canonical(), value));
   return text;
+}
+
+bool Options::operator==(const Options& other) const = default;
+
+std::optional<Fields> split_fields(std::string_view text) {
+  Fields fields;
+  while (!(text = trim(text)).empty()) {
+    if (text.find('=') >= text.find(',')) return std::nullopt;
+    const std::string key = ascii_lower(trim(take_until(text, "=")));
+    text = trim(text);
+    const bool is_quoted = text.starts_with('"') && text.find('"', 1) != std::string_view::npos;
+    if (is_quoted) text.remove_prefix(1);
+    fields.emplace_back(key, is_quoted ? take_until(text, "\"") : trim(take_until(text, ",")));
+    if (is_quoted && !trim(take_until(text, ",")).empty()) return std::nullopt;
+  }
+  return fields.empty() ? std::nullopt : std::optional(std::move(fields));
+}
+
+std::optional<std::string> read_record(const Fields& fields, Scope place, Options& record) {
+  for (const auto& [key, text] : fields) {
+    const auto option =
+        std::ranges::find_if(option_table(), [&, wanted = without_underscores(key)](const OptionInfo& known) {
+          return known.is_allowed_in(place) && !std::holds_alternative<Records>(known.default_value) &&
+                 without_underscores(known.name) == wanted;
+        });
+    if (option == option_table().end()) {
+      const std::string typo = did_you_mean(key, option_names(place));
+      return fmt::format("unknown key `{}`{}{}", shorten(key), typo.empty() ? "" : "; ", typo);
+    }
+    std::optional<OptionValue> value = parse_scalar(*option, text);
+    if (!value) {
+      return fmt::format("`{}` must be {}, not `{}`", option->name,
+                         std::holds_alternative<bool>(option->default_value) ? "true or false" : "a number",
+                         shorten(text));
+    }
+    if (std::optional<std::string> problem = check_option(*option, *value)) return problem;
+    record.set(*option, std::move(*value));
+  }
+  return std::nullopt;
 }
 
 }  // namespace sinew::jobs

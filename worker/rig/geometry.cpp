@@ -5,6 +5,12 @@
 
 namespace sinew::rig {
 
+glm::dmat3 basis_of(const Transform& transform) {
+  glm::dmat3 basis = glm::mat3_cast(transform.rotation);
+  for (int axis = 0; axis < 3; ++axis) basis[axis] *= transform.scale[axis];
+  return basis;
+}
+
 Vec3 unit(const Vec3& v) {
   const double length = glm::length(v);
   return length > 0 ? v / length : Vec3(0);

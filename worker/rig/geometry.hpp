@@ -1,5 +1,6 @@
 #pragma once
 
+#include <glm/ext/matrix_double3x3.hpp>
 #include <glm/ext/quaternion_double.hpp>
 #include <glm/ext/quaternion_geometric.hpp>
 #include <glm/ext/vector_double3.hpp>
@@ -22,6 +23,9 @@ struct Transform {
   Quat rotation = k_identity;
   Vec3 scale{1};
 };
+
+// The scaled axes.
+glm::dmat3 basis_of(const Transform& transform);
 
 // The zero vector stays zero.
 Vec3 unit(const Vec3& v);

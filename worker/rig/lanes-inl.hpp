@@ -13,6 +13,10 @@
 
 #include <hwy/highway.h>
 
+#include <array>
+
+#include "worker/rig/geometry.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace sinew::rig::HWY_NAMESPACE {
 
@@ -35,6 +39,36 @@ struct Vectors {
 struct Rotations {
   Floats x, y, z, w;
 };
+
+HWY_INLINE Floats broadcast(double value) { return splat(static_cast<float>(value)); }
+HWY_INLINE Vectors broadcast(const Vec3& v) { return {broadcast(v.x), broadcast(v.y), broadcast(v.z)}; }
+HWY_INLINE Rotations broadcast(const Quat& q) {
+  return {broadcast(q.x), broadcast(q.y), broadcast(q.z), broadcast(q.w)};
+}
+
+// From and to one array a component.
+template <typename Plane>
+HWY_INLINE Vectors load(const std::array<Plane, 3>& planes, size_t at) {
+  return {load(&planes[0][at]), load(&planes[1][at]), load(&planes[2][at])};
+}
+
+template <typename Plane>
+HWY_INLINE Rotations load(const std::array<Plane, 4>& planes, size_t at) {
+  return {load(&planes[0][at]), load(&planes[1][at]), load(&planes[2][at]), load(&planes[3][at])};
+}
+
+template <typename Planes>
+HWY_INLINE void store(const Vectors& v, Planes&& planes, size_t at) {
+  store(v.x, &planes[0][at]);
+  store(v.y, &planes[1][at]);
+  store(v.z, &planes[2][at]);
+}
+
+template <typename Planes>
+HWY_INLINE void store(const Rotations& q, Planes&& planes, size_t at) {
+  store(Vectors{q.x, q.y, q.z}, planes, at);
+  store(q.w, &planes[3][at]);
+}
 
 HWY_INLINE Vectors operator+(const Vectors& a, const Vectors& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
 HWY_INLINE Vectors operator-(const Vectors& a, const Vectors& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
@@ -66,6 +100,33 @@ HWY_INLINE Vectors operator*(const Rotations& q, const Vectors& v) {
   const Vectors twice = cross(axis, v) * splat(2);
   return v + twice * q.w + cross(axis, twice);
 }
+
+HWY_INLINE Rotations reflected(const Rotations& q, const Vectors& signs) {
+  return {q.x * signs.x, q.y * signs.y, q.z * signs.z, q.w};
+}
+
+HWY_INLINE Vectors x_axis(const Rotations& q) {
+  const Floats two = splat(2);
+  return {splat(1) - two * (q.y * q.y + q.z * q.z), two * (q.x * q.y + q.z * q.w), two * (q.x * q.z - q.y * q.w)};
+}
+
+// A joint's place and scaled axes in the world.
+struct alignas(64) Space {
+  Vectors origin, x, y, z;
+
+  static HWY_INLINE Space of(const Vectors& origin, const Rotations& rotation) {
+    const Vectors x = x_axis(rotation);
+    const Vectors y = rotation * broadcast(k_y_axis);
+    return {origin, x, y, cross(x, y)};
+  }
+
+  HWY_INLINE Vectors apply(const Vectors& v) const { return x * v.x + y * v.y + z * v.z; }
+
+  HWY_INLINE Space child(const Vectors& translation, const Rotations& rotation, const Vectors& scale) const {
+    const Space local = of(translation, rotation);
+    return {origin + apply(translation), apply(local.x) * scale.x, apply(local.y) * scale.y, apply(local.z) * scale.z};
+  }
+};
 
 HWY_INLINE Rotations select(Flags use_a, const Rotations& a, const Rotations& b) {
   return {hn::IfThenElse(use_a, a.x, b.x), hn::IfThenElse(use_a, a.y, b.y), hn::IfThenElse(use_a, a.z, b.z),

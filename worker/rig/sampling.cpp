@@ -14,7 +14,8 @@ using Vec4 = glm::dvec4;
 bool is_same_time(double a, double b) { return std::abs(a - b) <= 1e-6 + 2e-7 * std::abs(b); }
 
 Vec4 key_of(const Planes& planes, size_t key) {
-  return {planes[0][key], planes[1][key], planes[2][key], planes[3].empty() ? 0 : planes[3][key]};
+  if (planes[1].empty()) return {planes[0][key], 0, 0, 0};
+  return {vector_key(planes, key), planes[3].empty() ? 0 : planes[3][key]};
 }
 
 Vec4 interpolate(const Channel& channel, size_t key, double time) {
@@ -32,6 +33,8 @@ Vec4 interpolate(const Channel& channel, size_t key, double time) {
     return glm::length(value) > 0 ? glm::normalize(value) : a;
   }
   if (!is_rotation) return a + (b - a) * u;
+  // Within 2.5 degrees, the chord is within 2e-7 of the arc.
+  if (glm::dot(a, b) > 0.99976) return glm::normalize(a + (b - a) * u);
   const Quat q = glm::normalize(glm::slerp(Quat(a.w, a.x, a.y, a.z), Quat(b.w, b.x, b.y, b.z), u));
   return {q.x, q.y, q.z, q.w};
 }
@@ -41,7 +44,7 @@ Vec4 interpolate(const Channel& channel, size_t key, double time) {
 void sample(const Channel& channel, std::span<const double> times, const std::array<float*, 4>& out) {
   if (times.empty()) return;
   const std::vector<double>& keys = *channel.times;
-  const int components = channel.values[3].empty() ? 3 : 4;
+  const auto components = static_cast<int>(channel.width());
   const auto has_reached = [&](size_t key, double time) { return keys[key] <= time || is_same_time(keys[key], time); };
 
   size_t key = static_cast<size_t>(std::upper_bound(keys.begin() + 1, keys.end(), times[0]) - keys.begin()) - 1;

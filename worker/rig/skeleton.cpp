@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_map>
+
+#include "worker/base/text.hpp"
 
 namespace sinew::rig {
 namespace {
@@ -17,6 +18,8 @@ void tell_apart(std::vector<std::string>& labels, Replacement replacement) {
     if (uses[labels[i]] > 1) labels[i] = replacement(static_cast<int>(i));
   }
 }
+
+std::string loose_name(std::string_view name) { return fold_name(name.substr(name.find_last_of(":|") + 1)); }
 
 }  // namespace
 
@@ -46,6 +49,38 @@ std::vector<int> find_joints(const Skeleton& skeleton, std::string_view name) {
     }
   }
   return found;
+}
+
+JointIndex::JointIndex(const Skeleton& skeleton) {
+  // A mesh is often named after the bone that carries it.
+  for (const bool takes_meshes : {false, true}) {
+    for (int joint = 0; joint < std::ssize(skeleton); ++joint) {
+      if (skeleton[joint].has_mesh != takes_meshes) continue;
+      m_exact.emplace(skeleton[joint].name, joint);
+      m_loose.emplace(loose_name(skeleton[joint].name), joint);
+    }
+  }
+}
+
+int JointIndex::find(const std::string& name) const {
+  if (const auto exact = m_exact.find(name); exact != m_exact.end()) return exact->second;
+  const auto loose = m_loose.find(loose_name(name));
+  return loose == m_loose.end() ? k_no_joint : loose->second;
+}
+
+void MissingJoints::add(const std::string& name, Location location) {
+  if (m_names.empty()) m_first = std::move(location);
+  m_names.insert(fmt::format("`{}`", shorten(name)));
+}
+
+void MissingJoints::report(bool has_found_any, Diagnostics& warnings) const {
+  if (m_names.empty()) return;
+  const std::string listed = list_some({m_names.begin(), m_names.end()}, 5);
+  if (!has_found_any)
+    throw InputError("missing-joint", m_first, "the model has nothing that the clip animates: " + listed,
+                     "is it the right `model`?");
+  warnings.push_back(
+      warning("missing-joint", m_first, "the model lacks these, so their curves are left out: " + listed));
 }
 
 bool descends_from(const Skeleton& skeleton, int joint, int ancestor) {

@@ -65,7 +65,8 @@ TEST(Manifest, LaterRulesOverrideOrAddTargets) {
                                                      "\n", "\r\n");
   EXPECT_THAT(targets(text, "mocap/hero/run.bvh"), ElementsAre("Clips/hero bones={4:Head1:b4:Hips1:a};tolerance=1;"));
   EXPECT_THAT(targets(text, "mocap/hero/walk.bvh"),
-              ElementsAre("Clips/hero bones={4:Head1:c4:Hips1:a};loop=true;", "Exact bones={4:Head1:c};loop=true;"));
+              ElementsAre("Clips/hero bones={4:Head1:c4:Hips1:a};loop=true;tolerance=0.25;",
+                          "Exact bones={4:Head1:c};loop=true;tolerance=0.25;"));
   EXPECT_THAT(targets(text, "s/walk.rhai"), ElementsAre("s write_defaults=true;"));
   EXPECT_THAT(targets(text, "mocap/raw/run.bvh"), IsEmpty());
 }
@@ -88,7 +89,7 @@ bones = { Hipps = "a" }
                           HasSubstr("sinew.toml:5:11: `../x` is outside"),
                           HasSubstr("sinew.toml:6:1: unknown key `tolerence` [manifest-key] did you mean `tolerance`?"),
                           HasSubstr("sinew.toml:7:13: `tolerance` must be a number"),
-                          HasSubstr("sinew.toml:8:6: the up axis"), HasSubstr("sinew.toml:9:7"),
+                          HasSubstr("sinew.toml:8:6: `up` must be one of"), HasSubstr("sinew.toml:9:7"),
                           HasSubstr("did you mean `Hips`?"), HasSubstr("sinew.toml:11:1: this rule has no `sources`")));
   EXPECT_THAT(faults_in("\nout = \"x"), ElementsAre(HasSubstr("sinew.toml:2:")));
   EXPECT_THAT(faults_in("[rule]\nsources = 'a'"), ElementsAre(HasSubstr("double brackets")));

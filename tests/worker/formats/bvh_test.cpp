@@ -4,7 +4,7 @@
 #include <glm/gtc/quaternion.hpp>
 
 #include "tests/support/figures.hpp"
-#include "worker/jobs/conversion.hpp"
+#include "worker/jobs/formats.hpp"
 
 namespace sinew::test {
 namespace {
@@ -34,7 +34,7 @@ Frame Time: .03333
 
 rig::Model read(const std::string& text, Diagnostics& warnings) {
   MemorySources sources(Files{{"a.bvh", text}});
-  return jobs::read_model(sources, "a.bvh", warnings);
+  return jobs::read_model(sources, "a.bvh", {}, warnings);
 }
 
 rig::WorldPose pose_of(const std::string& text, double time) {

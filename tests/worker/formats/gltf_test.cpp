@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "tests/support/figures.hpp"
-#include "worker/jobs/conversion.hpp"
+#include "worker/jobs/formats.hpp"
 #include "worker/rig/skeleton.hpp"
 
 namespace sinew::test {
@@ -29,7 +29,7 @@ const std::string k_sliding = animated("translation", "LINEAR", {0, 0, 0, 8, 0, 
 rig::Model read(const Files& files, const std::string& path = "a.gltf") {
   MemorySources sources(files);
   Diagnostics warnings;
-  return jobs::read_model(sources, path, warnings);
+  return jobs::read_model(sources, path, {}, warnings);
 }
 
 rig::Transform local_at(const std::string& text, double time) {

@@ -5,7 +5,10 @@
 namespace sinew::test {
 namespace {
 
-humanoid::BoneMap map_of(const rig::Model& model, const humanoid::BoneChoices& choices = {}) {
+humanoid::BoneMap map_of(const rig::Model& model, const std::map<humanoid::Bone, std::string>& names = {}) {
+  humanoid::BoneChoices choices;
+  for (const auto& [bone, name] : names)
+    choices[bone] = humanoid::choose_joint(model.skeleton, bone, name, "the test", {"figure.glb"});
   return humanoid::map_bones(humanoid::Survey(model), choices, "figure.glb");
 }
 
@@ -99,6 +102,35 @@ TEST(Mapper, PassesOverTipsHelpersAndAccessories) {
   add_chain("UpperChest", {"Wing1_L", "Wing2_L", "Wing3_L"}, {0.6, 0, -0.1});
   add_chain("UpperChest", {"Wing1_R", "Wing2_R", "Wing3_R"}, {-0.6, 0, -0.1});
   EXPECT_THAT(mistakes(model), IsEmpty());
+}
+
+TEST(Mapper, FindsFiguresOfAnyBuildByShapeAlone) {
+  for (uint32_t seed = 0; seed < 40; ++seed) {
+    Random random(seed);
+    rig::Model model = make_figure();
+    const double legs = random.between(0.5, 1.15);
+    const double arms = random.between(0.75, 1.15);
+    for (rig::Joint& joint : model.skeleton) {
+      if (joint.name.ends_with("LowerLeg") || joint.name.ends_with("Foot")) joint.rest.translation *= legs;
+      if (joint.name.ends_with("LowerArm") || joint.name.ends_with("Hand")) joint.rest.translation *= arms;
+    }
+    const auto add_chain = [&](int parent, int joints, const rig::Vec3& first, const rig::Vec3& step) {
+      for (int i = 0; i < joints; ++i, parent = static_cast<int>(model.skeleton.size()) - 1)
+        model.skeleton.push_back({"", parent, {i == 0 ? first : step}});
+    };
+    const int tips = static_cast<int>(random.below(2));
+    const double hair = random.between(0.05, 0.15);
+    for (const auto& [side, x] : {std::pair<std::string, double>("Left", 1), {"Right", -1}}) {
+      add_chain(joint_named(model, "Head"), 6, {0.1 * x, 0.15, -0.05}, {0, -hair, 0});
+      add_chain(joint_named(model, side + "Foot"), 1, {0, -0.08, -0.05}, {});
+      add_chain(joint_named(model, side + "Toes"), tips, {0, 0, 0.07}, {});
+      add_chain(joint_named(model, side + "LowerArm"), 1, {0.12 * x, 0, 0}, {});
+      for (const char* finger : {" Thumb", " Index", " Middle", " Ring", " Little"})
+        add_chain(joint_named(model, side + finger + " Distal"), tips, {0.02 * x, 0, 0}, {});
+    }
+    for (rig::Joint& joint : model.skeleton) joint.name.clear();
+    EXPECT_THAT(mistakes(model), IsEmpty()) << seed;
+  }
 }
 
 TEST(Mapper, ListsMissingBonesAndCandidates) {

@@ -1,7 +1,6 @@
 #include <glm/gtc/quaternion.hpp>
 
 #include "tests/support/figures.hpp"
-#include "worker/jobs/conversion.hpp"
 
 namespace sinew::test {
 namespace {
@@ -14,7 +13,7 @@ class TPose : public testing::Test {
   TPose() { add_lively_clip(figure, "dance", 240, 8); }
 
   Quat& rest_of(const std::string& name) { return figure.skeleton[joint_named(figure, name)].rest.rotation; }
-  humanoid::TPose t_pose() const { return jobs::make_humanoid(figure, {}, "figure").t_pose; }
+  humanoid::TPose t_pose() const { return t_pose_of(figure); }
 
   // Moves the whole clip, and the rest pose too if asked.
   void transform(const Quat& rotation, const Vec3& shift, bool with_rest) {
@@ -36,7 +35,7 @@ class TPose : public testing::Test {
 TEST_F(TPose, LeavesANaturalTAlone) {
   rest_of("LeftUpperArm") = turn(rig::k_z_axis, -6);
   rest_of("Spine") = turn(rig::k_x_axis, 7);
-  EXPECT_THAT(t_pose().limb_degrees, ElementsAre(0, 0, 0, 0));
+  EXPECT_THAT(t_pose().origin.limb_degrees, ElementsAre(0, 0, 0, 0));
   const Vec3 hand =
       rig::to_world(figure.skeleton, rig::rest_pose(figure.skeleton))[joint_named(figure, "LeftHand")].position;
   EXPECT_LT(glm::distance(t_pose().pose[joint_named(figure, "LeftHand")].position, rig::mirror_x(hand)), 1e-9);
@@ -48,7 +47,7 @@ TEST_F(TPose, CorrectsAnAPoseAndSaysHowFar) {
   rest_of("RightUpperArm") = turn(rig::k_z_axis, 90);
   rest_of("LeftUpperLeg") = turn(rig::k_z_axis, 20);
   const auto near = [](double degrees) { return testing::DoubleNear(degrees, 1e-6); };
-  EXPECT_THAT(t_pose().limb_degrees, ElementsAre(near(20), near(0), near(45), near(90)));
+  EXPECT_THAT(t_pose().origin.limb_degrees, ElementsAre(near(20), near(0), near(45), near(90)));
   EXPECT_LT(largest_difference(from_t, convert(figure), humanoid::k_first_muscle_curve), 2e-3);
 }
 
@@ -67,7 +66,7 @@ TEST_F(TPose, PrefersTheBindPoseEvenForJointsThatSkinNothing) {
     if (joint.name != "Neck") joint.bind_rotation = rig::k_identity;
   }
   rest_of("Head") = rest_of("Spine") = rest_of("LeftHand") = turn(rig::k_x_axis, 12);
-  EXPECT_EQ(t_pose().reference, humanoid::Reference::bind_pose);
+  EXPECT_EQ(t_pose().origin.reference, humanoid::Reference::bind_pose);
   EXPECT_LT(largest_difference(from_t, convert(figure)), 2e-3);
 }
 
@@ -84,7 +83,7 @@ TEST_F(TPose, IsFoundInTheMotionWhenTheZeroPoseIsNoBody) {
   figure = with_joint_axes(figure, axes);
   figure.declares_y_up = false;
   for (rig::Joint& joint : figure.skeleton) joint.rest.rotation = rig::k_identity;
-  EXPECT_EQ(t_pose().reference, humanoid::Reference::motion);
+  EXPECT_EQ(t_pose().origin.reference, humanoid::Reference::motion);
   const humanoid::MuscleClip found = convert(figure);
   for (const char* muscle :
        {"Spine Front-Back", "Head Nod Down-Up", "Left Arm Down-Up", "Right Arm Twist In-Out", "Left Hand Down-Up",
@@ -103,17 +102,15 @@ TEST_F(TPose, FindsZUpMotionButLetsAFigureLieDown) {
   figure.declares_y_up = false;
   const humanoid::MuscleClip y_up = convert(figure);
   transform(turn(rig::k_x_axis, 90), Vec3(0), false);
-  EXPECT_EQ(t_pose().file_up, rig::k_z_axis);
+  EXPECT_EQ(t_pose().origin.file_up, rig::k_z_axis);
   EXPECT_LT(largest_difference(y_up, convert(figure)), 2e-3);
 
-  jobs::Options stated;
-  stated.set(*jobs::find_option("up"), std::string("Y"));
-  EXPECT_EQ(jobs::make_humanoid(figure, stated, "figure").t_pose.file_up, rig::k_y_axis);
+  EXPECT_EQ(t_pose_of(figure, {.up = rig::k_y_axis}).origin.file_up, rig::k_y_axis);
 
   figure.clips.clear();
   add_clip(figure, "sleep", 3,
            [](size_t /*frame*/, rig::LocalPose& pose) { pose[0] = {Vec3(0, 0.12, 0.9), turn(rig::k_x_axis, 90)}; });
-  EXPECT_EQ(t_pose().file_up, rig::k_y_axis);
+  EXPECT_EQ(t_pose().origin.file_up, rig::k_y_axis);
 }
 
 TEST_F(TPose, LiftsAFigureCentredOnItsHipsButNotAJumpingOne) {

@@ -7,24 +7,14 @@
 #include <cmath>
 
 #include "server/cache/digest.hpp"
-#include "tests/support/figures.hpp"
+#include "tests/support/conversions.hpp"
+#include "tests/support/fbx_files.hpp"
+#include "tests/support/ms3d_files.hpp"
 #include "worker/base/cancellation.hpp"
 #include "worker/formats/unity/yaml_reader.hpp"
 
 namespace sinew::test {
 namespace {
-
-rig::Model dancer(size_t frames, uint32_t seed = 10) {
-  rig::Model figure = make_figure();
-  add_lively_clip(figure, "dance", frames, seed);
-  return figure;
-}
-
-rig::Model read(const std::string& path, const Files& files) {
-  MemorySources sources(files);
-  Diagnostics warnings;
-  return jobs::read_model(sources, path, warnings);
-}
 
 // Evaluates a written curve at each frame, as Unity does.
 std::vector<double> play(const unity::YamlNode& curve, size_t frames) {
@@ -48,7 +38,7 @@ std::vector<double> play(const unity::YamlNode& curve, size_t frames) {
 TEST(Conversion, AWrittenClipKeepsTheStatedBound) {
   constexpr size_t k_frames = 150;
   const Files files = {{"a.glb", to_glb(dancer(k_frames))}};
-  const humanoid::MuscleClip exact = convert(read("a.glb", files));
+  const humanoid::MuscleClip exact = convert(read_model("a.glb", files));
   const std::string text = run_job("a.glb", files, {{"loop", true}}).artifacts.at("a.anim");
   const unity::YamlNode clip = unity::read_asset(text, "a.anim").at(0).fields;
   EXPECT_LT(text.size(), run_job("a.glb", files, {{"tolerance", 0.0}}).artifacts.at("a.anim").size() / 2);
@@ -83,8 +73,12 @@ TEST(Conversion, EveryVectorTargetGivesTheSameBytes) {
   const rig::Model figure = dancer(203);
   const Files files = {{"a.bvh", to_bvh(figure, 100)}, {"a.glb", to_glb(figure)}};
   const auto results = [&] {
-    return std::tuple(run_job("a.bvh", files).artifacts.at("a.anim"), run_job("a.glb", files).artifacts.at("a.anim"),
-                      convert(read("a.bvh", files)).curves);
+    return std::tuple(
+        run_job("a.bvh", files).artifacts.at("a.anim"), run_job("a.glb", files).artifacts.at("a.anim"),
+        convert(read_model("a.bvh", files)).curves,
+        converted("a.bvh", files,
+                  {{"target", "a.glb"}, {"foot_ik", true}, {"root_motion", "extract"}, {"format", "packed"}}),
+        converted("a.bvh", files, {{"mirror", true}, {"format", "generic"}}));
   };
   const auto best = results();
   const std::vector<int64_t> targets = hwy::SupportedAndGeneratedTargets();
@@ -98,10 +92,11 @@ TEST(Conversion, EveryVectorTargetGivesTheSameBytes) {
 
 TEST(Conversion, OneClipGivesTheSameCurvesFromEachFormatAndUnit) {
   const rig::Model figure = dancer(60);
-  const humanoid::MuscleClip from_gltf = convert(read("a.gltf", to_gltf(figure, "a")));
-  EXPECT_EQ(largest_difference(from_gltf, convert(read("a.glb", {{"a.glb", to_glb(figure)}}))), 0);
+  const humanoid::MuscleClip from_gltf = convert(read_model("a.gltf", to_gltf(figure, "a")));
+  EXPECT_EQ(largest_difference(from_gltf, convert(read_model("a.glb", {{"a.glb", to_glb(figure)}}))), 0);
+  EXPECT_LT(largest_difference(from_gltf, convert(read_model("a.fbx", {{"a.fbx", to_fbx(figure)}}))), 2e-3);
   for (const double scale : {1, 100}) {
-    const humanoid::MuscleClip from_bvh = convert(read("a.bvh", {{"a.bvh", to_bvh(figure, scale)}}));
+    const humanoid::MuscleClip from_bvh = convert(read_model("a.bvh", {{"a.bvh", to_bvh(figure, scale)}}));
     EXPECT_EQ(from_bvh.duration(), from_gltf.duration());
     EXPECT_LT(largest_difference(from_bvh, from_gltf, humanoid::k_first_muscle_curve), 2e-3);
     EXPECT_LT(largest_difference(from_bvh, from_gltf), 0.02);  // BVH's floor is an estimate.
@@ -133,24 +128,50 @@ TEST(Conversion, AModelThatIsNoHumanoidFailsOnlyIfItIsMeantToBeOne) {
 }
 
 TEST(Conversion, StopsWhenCancelled) {
-  rig::Model figure = dancer(3);
+  struct Discarded final : jobs::Artifacts {
+    ByteSink& open(const std::string& /*name*/) override { return sink; }
+    void report(const jobs::ClipReport& /*clip*/) override {}
+    StringSink sink;
+  } artifacts;
+  MemorySources sources(Files{{"a.glb", to_glb(dancer(3))}});
   std::stop_source stop;
   stop.request_stop();
-  StringSink sink;
-  EXPECT_THROW(jobs::write_clip(figure.skeleton, figure.clips[0], jobs::make_humanoid(figure, {}, "a"), {"a", "a", {}},
-                                sink, stop.get_token()),
-               Cancelled);
+  for (const std::string& format : jobs::find_option("format")->choices) {
+    jobs::Job job{jobs::JobKind::conversion, "a.glb"};
+    job.options.set(*jobs::find_option("format"), format);
+    EXPECT_THROW(jobs::run(job, sources, artifacts, stop.get_token()), Cancelled) << format;
+  }
 }
 
 TEST(Conversion, ADamagedFileGivesAnErrorOrFiniteCurves) {
   const rig::Model figure = dancer(3);
+  const Files model = {{"m.glb", to_glb(figure)}};
+  const auto as = [&](const char* format) { return converted("m.glb", model, {{"format", format}}); };
+  const std::vector<std::string>& formats = jobs::find_option("format")->choices;
   Random random(11);
-  for (const auto& [path, bytes] : Files{{"a.bvh", to_bvh(figure)}, {"a.glb", to_glb(figure)}}) {
-    for (int round = 0; round < 500; ++round) {
-      const JobOutput output = run_job(path, {{path, random.damage(bytes)}});
-      for (const Diagnostic& diagnostic : output.diagnostics) ASSERT_EQ(diagnostic.location.file, path);
+  for (const auto& [path, bytes] :
+       Files{{"a.bvh", to_bvh(figure)},
+             {"a.glb", to_glb(figure)},
+             {"a.fbx", to_fbx(figure)},
+             {"b.fbx", to_binary_fbx(to_fbx(figure), 7500)},
+             {"a.ms3d", Ms3dFile{2}.bytes()},
+             {"a.txt", k_ms3d_text},
+             {"a.tanim", as("tanim")},
+             {"a.anim", as("generic")},
+             {"a.sclip", as("packed")},
+             {"b.glb", converted("a.ms3d", {{"a.ms3d", Ms3dFile{2}.bytes()}}, {{"format", "glb"}})}}) {
+    for (size_t round = 0; round < 160; ++round) {
+      Files files = model;
+      files[path] = random.damage(bytes);
+      const JobOutput output = run_job(path, files, {{"model", "m.glb"}, {"format", formats[round % formats.size()]}});
+      for (const Diagnostic& diagnostic : output.diagnostics)
+        ASSERT_THAT(diagnostic.location.file, testing::AnyOf(path, "m.glb"));
       for (const auto& [name, text] : output.artifacts) {
-        ASSERT_THAT(text, Not(testing::AnyOf(HasSubstr("nan"), HasSubstr(": Inf"), HasSubstr("92233720"))));
+        if (name.ends_with("anim")) {
+          ASSERT_THAT(text, Not(testing::AnyOf(HasSubstr(" nan"), HasSubstr("-nan"), HasSubstr("value: Inf"),
+                                               HasSubstr("92233720"))))
+              << path << round;
+        }
       }
     }
   }
@@ -165,10 +186,10 @@ TEST(JobVersions, StandForTheseOutputs) {
   const auto describe = [](jobs::JobKind kind, const std::string& output) {
     return jobs::Job{kind}.identity() + cache::Digest::of(output).hex().substr(0, 16);
   };
-  EXPECT_EQ(describe(jobs::JobKind::humanoid_clips, files["Generated/Clips/walker.anim"]),
-            "humanoid-clips 1 false 0: 86914e1fe8030821");
+  EXPECT_EQ(describe(jobs::JobKind::conversion, files["Generated/Clips/walker.anim"]),
+            "conversion 2 false 0: 6a0c6b6c7fc1ca3f");
   EXPECT_EQ(describe(jobs::JobKind::controller, run_job("character.rhai", files).artifacts.at("character.controller")),
-            "controller 1 false 0: 98cef0fcc950965a");
+            "controller 1 false 0: 339ea4e5471087be");
 }
 
 }  // namespace

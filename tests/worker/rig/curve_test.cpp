@@ -37,7 +37,7 @@ TEST(CurveReducer, KeepsItsBoundOnAnyCurve) {
       if (random.below(200) == 0) level = random.between(-2, 2);
       samples[i] = static_cast<float>(level + std::sin(speed * static_cast<double>(i)) + random.between(0, noise));
     }
-    const auto keys = reducer.reduce(samples, k_rate, tolerance);
+    const auto keys = reducer.reduce({&samples, 1}, {k_rate, tolerance});
     ASSERT_EQ(keys.front().frame, 0);
     ASSERT_EQ(keys.back().frame, samples.size() - 1);
     ASSERT_LE(worst_error(keys, samples), tolerance + 5e-6) << "round " << round;
@@ -52,14 +52,15 @@ TEST(CurveReducer, NeedsFewKeysForSmoothMotion) {
     wave.push_back(std::sin(0.02F * static_cast<float>(i)));
   }
   rig::CurveReducer reducer;
-  EXPECT_EQ(reducer.reduce(line, k_rate, 0.002F).size(), 2);
-  EXPECT_LE(reducer.reduce(wave, k_rate, 0.002F).size(), 22);
+  EXPECT_EQ(reducer.reduce({&line, 1}, {k_rate, 0.002F}).size(), 2);
+  EXPECT_LE(reducer.reduce({&wave, 1}, {k_rate, 0.002F}).size(), 22);
 }
 
 TEST(CurveReducer, KeepsEveryFrameWithCentralSlopesAtToleranceZero) {
   rig::CurveReducer reducer;
   std::vector<float> slopes;
-  for (const rig::FrameKey& key : reducer.reduce(std::vector<float>{0, 1, 4, 4}, 10, 0)) slopes.push_back(key.slope);
+  for (const rig::FrameKey& key : reducer.reduce(std::array{std::vector<float>{0, 1, 4, 4}}, {10, 0}))
+    slopes.push_back(key.slope);
   EXPECT_THAT(slopes, ElementsAre(10, 20, 15, 0));
 }
 

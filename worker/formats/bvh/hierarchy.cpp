@@ -1,10 +1,9 @@
 #include "worker/formats/bvh/hierarchy.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 
 #include "worker/base/text.hpp"
+#include "worker/rig/limits.hpp"
 
 namespace sinew::bvh {
 namespace {
@@ -47,9 +46,7 @@ rig::Vec3 read_end_site(Scanner& scanner) {
 
 void open_joint(Scanner& scanner, Hierarchy& hierarchy, std::vector<int>& open) {
   if (hierarchy.skeleton.size() == rig::k_most_joints || open.size() == rig::k_deepest_joint) {
-    throw InputError(
-        "limit", scanner.location(),
-        fmt::format("a skeleton may have {} joints, nested {} deep", rig::k_most_joints, rig::k_deepest_joint));
+    rig::fail_too_many_joints(scanner.location());
   }
   hierarchy.skeleton.push_back({valid_utf8(scanner.name()), open.empty() ? rig::k_no_joint : open.back()});
   hierarchy.columns.emplace_back();

@@ -9,6 +9,8 @@
 #include "worker/base/text.hpp"
 #include "worker/formats/bvh/hierarchy.hpp"
 #include "worker/rig/euler.hpp"
+#include "worker/rig/frames.hpp"
+#include "worker/rig/limits.hpp"
 
 namespace sinew::bvh {
 namespace {
@@ -36,21 +38,11 @@ class TrackBuilder {
 
   size_t rows() const { return m_flushed_rows + m_block_rows; }
 
-  std::vector<rig::Track> finish(const rig::Clip& clip) {
+  void finish(rig::Clip& clip) {
     flush();
-    auto every_frame = std::make_shared<std::vector<double>>(m_flushed_rows);
-    for (size_t i = 0; i < m_flushed_rows; ++i) (*every_frame)[i] = clip.time_of(i);
-    const auto first_frame = std::make_shared<std::vector<double>>(1, 0.0);
-    for (size_t joint = 0; joint < m_tracks.size(); ++joint) {
-      rig::Track& track = m_tracks[joint];
-      track.joint = static_cast<int>(joint);
-      for (rig::Channel* channel : {&track.translation, &track.rotation, &track.scale}) {
-        if (const size_t keys = channel->values[0].size(); keys > 0) {
-          channel->times = keys == 1 ? first_frame : every_frame;
-        }
-      }
-    }
-    return std::move(m_tracks);
+    for (size_t joint = 0; joint < m_tracks.size(); ++joint) m_tracks[joint].joint = static_cast<int>(joint);
+    clip.tracks = std::move(m_tracks);
+    rig::finish_baking(clip);
   }
 
  private:
@@ -147,7 +139,7 @@ void read_rows(Scanner& scanner, size_t column_count, TrackBuilder& tracks) {
 
 }  // namespace
 
-rig::Model read(Sources& sources, const std::string& path, Diagnostics& warnings) {
+rig::Model read(Sources& sources, const std::string& path, const rig::ReadRequest& /*request*/, Diagnostics& warnings) {
   const std::unique_ptr<ByteStream> stream = sources.open_required(path);
   Scanner scanner(*stream, path);
   Hierarchy hierarchy = read_hierarchy(scanner);
@@ -183,7 +175,7 @@ rig::Model read(Sources& sources, const std::string& path, Diagnostics& warnings
   if (tracks.rows() > 0) {
     clip.frame_count = tracks.rows();
     clip.duration = (rows - 1) * frame_time;
-    clip.tracks = tracks.finish(clip);
+    tracks.finish(clip);
     model.clips.push_back(std::move(clip));
   }
   model.skeleton = std::move(hierarchy.skeleton);

@@ -11,18 +11,14 @@
 namespace sinew::bvh {
 namespace {
 
-// Far beyond any angle or length, and small enough for its square to be a float.
-constexpr float k_largest_number = 1e12F;
-
 bool is_space(char c) { return c == ' ' || c == '\t'; }
 bool is_mark(char c) { return c == '{' || c == '}' || c == ':'; }
 
 // Returns the end of the number, or null if there is no usable one.
-template <typename Number>
-const char* parse_number(const char* begin, const char* end, Number& value) {
+const char* parse_value(const char* begin, const char* end, float& value) {
   if (*begin == '+') ++begin;
   const auto [stop, fault] = fast_float::from_chars(begin, end, value);
-  return fault == std::errc() && std::abs(value) <= k_largest_number ? stop : nullptr;
+  return fault == std::errc() && std::abs(value) <= static_cast<float>(k_largest_number) ? stop : nullptr;
 }
 
 }  // namespace
@@ -72,10 +68,9 @@ void Scanner::expect(std::string_view keyword) {
 }
 
 double Scanner::number(std::string_view what) {
-  const std::string_view text = word();
-  double value = 0;
-  if (text.empty() || parse_number(text.begin(), text.end(), value) != text.end()) fail_expected(what);
-  return value;
+  const std::optional<double> value = parse_number(word());
+  if (!value) fail_expected(what);
+  return *value;
 }
 
 size_t Scanner::numbers(float* out, size_t count, size_t stride) {
@@ -84,7 +79,7 @@ size_t Scanner::numbers(float* out, size_t count, size_t stride) {
     const char* at = m_line.data() + m_position;
     const char* const end = m_line.data() + m_line.size();
     for (; done < count && at != end; ++done) {
-      const char* stop = parse_number(at, end, out[done * stride]);
+      const char* stop = parse_value(at, end, out[done * stride]);
       if (stop == nullptr || (stop != end && !is_space(*stop))) {
         m_position = static_cast<size_t>(at - m_line.data());
         word();

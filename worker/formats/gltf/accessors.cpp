@@ -1,25 +1,20 @@
 #include "worker/formats/gltf/accessors.hpp"
 
 #include <fmt/core.h>
-#include <openssl/evp.h>
 
 #include <algorithm>
-#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <glm/gtc/type_ptr.hpp>
 #include <limits>
 
+#include "worker/base/base64.hpp"
 #include "worker/base/path.hpp"
 #include "worker/base/text.hpp"
 
 namespace sinew::gltf {
 namespace {
-
-static_assert(std::endian::native == std::endian::little, "glTF's numbers are copied as they are");
-
-// Accessors can overlap, so a small file could otherwise ask for any amount of memory.
-constexpr size_t k_most_values = 250'000'000;
 
 // Calls `use` with a value of the C++ type that a componentType stands for.
 template <typename Use>
@@ -35,6 +30,8 @@ void with_component_type(const Json& type, Use use) {
   }
 }
 
+}  // namespace
+
 std::string percent_decode(std::string_view uri) {
   std::string text;
   for (size_t i = 0; i < uri.size(); ++i) {
@@ -47,7 +44,24 @@ std::string percent_decode(std::string_view uri) {
   return text;
 }
 
-}  // namespace
+bool is_data_uri(const Json& uri) { return uri.text().starts_with("data:"); }
+
+std::string decode_data_uri(const Json& uri) {
+  std::optional<std::string> bytes = from_base64(uri.text().substr(uri.text().find(',') + 1));
+  if (!bytes) uri.fail("is not valid base64");
+  return std::move(*bytes);
+}
+
+std::vector<glm::dmat4> read_inverse_binds(const Json& skin, Accessors& accessors) {
+  std::vector<glm::dmat4> matrices(skin.list("joints").size(), glm::dmat4(1));
+  accessors.budget().spend(32 * matrices.size());
+  const std::optional<Json> reference = skin.find("inverseBindMatrices");
+  if (!reference) return matrices;
+  const std::vector<float> numbers = accessors.read(*reference, "MAT4", 16);
+  if (numbers.size() < 16 * matrices.size()) reference->fail("has fewer matrices than the skin has joints");
+  for (size_t i = 0; i < matrices.size(); ++i) matrices[i] = glm::make_mat4(&numbers[16 * i]);
+  return matrices;
+}
 
 struct Accessors::Layout {
   Json component_type;
@@ -60,7 +74,8 @@ Accessors::Accessors(const Document& document, Sources& sources)
       m_sources(sources),
       m_accessors(document.root().list("accessors")),
       m_views(document.root().list("bufferViews")),
-      m_buffers(document.root().list("buffers")) {}
+      m_buffers(document.root().list("buffers")),
+      m_budget(document.path()) {}
 
 std::vector<float> Accessors::read(const Json& reference, std::string_view type, size_t width) {
   const Json& accessor = reference.pick(m_accessors);
@@ -68,13 +83,7 @@ std::vector<float> Accessors::read(const Json& reference, std::string_view type,
     accessor.fail(fmt::format("must have the type {} for `{}`", type, reference.place()));
   }
   const size_t count = accessor["count"].size() * width;
-  m_values_read += count;
-  if (m_values_read > k_most_values) {
-    throw InputError(
-        "limit", {m_document.path()},
-        fmt::format("`{}` takes the animation past the limit of {} values", accessor.place(), k_most_values));
-  }
-
+  m_budget.spend(count);
   const Layout layout{accessor["componentType"], width, accessor.flag("normalized")};
   std::vector<float> values(count);
   if (accessor.find("bufferView")) decode<float>(accessor, layout, values);
@@ -85,23 +94,27 @@ std::vector<float> Accessors::read(const Json& reference, std::string_view type,
   return values;
 }
 
-template <typename Number>
-void Accessors::decode(const Json& owner, const Layout& layout, std::span<Number> out) {
-  if (out.empty()) return;
-  const Json& view = owner["bufferView"].pick(m_views);
+std::string_view Accessors::view_bytes(const Json& reference) {
+  const Json& view = reference.pick(m_views);
   if (const std::optional<Json> extensions = view.find("extensions");
       extensions && (extensions->find("EXT_meshopt_compression") || extensions->find("KHR_meshopt_compression"))) {
     view.fail("is compressed with meshopt, which Sinew does not read", "export the model without compression");
   }
-  std::string_view bytes = buffer(view["buffer"].index(m_buffers.size()));
+  const std::string_view bytes = buffer(view["buffer"].index(m_buffers.size()));
   const size_t view_start = view.size_or("byteOffset", 0);
   const size_t view_length = view["byteLength"].size();
   if (view_start + view_length > bytes.size()) {
     view.fail(fmt::format("ends at byte {} of a buffer of {} bytes", view_start + view_length, bytes.size()),
               "the buffer's file may be cut off");
   }
-  bytes = bytes.substr(view_start, view_length);
+  return bytes.substr(view_start, view_length);
+}
 
+template <typename Number>
+void Accessors::decode(const Json& owner, const Layout& layout, std::span<Number> out) {
+  if (out.empty()) return;
+  const Json& view = owner["bufferView"].pick(m_views);
+  const std::string_view bytes = view_bytes(owner["bufferView"]);
   with_component_type(layout.component_type, [&]<typename Stored>(Stored stored) {
     const size_t element_size = layout.width * sizeof(Stored);
     const size_t stride = std::max(view.size_or("byteStride", 0), element_size);
@@ -138,9 +151,9 @@ std::string_view Accessors::buffer(size_t index) {
   if (const std::optional<Json> uri = m_buffers[index].find("uri")) {
     const std::string& bytes = m_fetched[index] = fetch(*uri);
     m_bytes_fetched += bytes.size();
-    if (m_bytes_fetched > k_largest_file) {
+    if (m_bytes_fetched > rig::k_largest_file) {
       throw InputError("limit", {m_document.path()},
-                       fmt::format("the buffers are larger than the limit of {} MiB", k_largest_file >> 20));
+                       fmt::format("the buffers are larger than the limit of {} MiB", rig::k_largest_file >> 20));
     }
     return bytes;
   }
@@ -151,21 +164,12 @@ std::string_view Accessors::buffer(size_t index) {
 
 std::string Accessors::fetch(const Json& uri) {
   const std::string_view text = uri.text();
-  if (text.starts_with("data:")) {
-    const std::string_view encoded = text.substr(text.find(',') + 1);
-    std::string bytes(encoded.size() / 4 * 3, '\0');
-    const int size =
-        EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
-                        reinterpret_cast<const unsigned char*>(encoded.data()), static_cast<int>(encoded.size()));
-    if (size < 0) uri.fail("is not valid base64");
-    return bytes;
-  }
-
+  if (is_data_uri(uri)) return decode_data_uri(uri);
   const std::optional<std::string> path = resolve_path(folder_of(m_document.path()), percent_decode(text));
   if (!path || text.find("://") != std::string_view::npos) {
     uri.fail(fmt::format("points outside the project: {}", shorten(text)), "put the buffer beside the model");
   }
-  std::optional<std::string> bytes = m_sources.read(*path, k_largest_file);
+  std::optional<std::string> bytes = m_sources.read(*path, rig::k_largest_file);
   if (!bytes) uri.fail(fmt::format("names `{}`, which does not exist", *path));
   return std::move(*bytes);
 }

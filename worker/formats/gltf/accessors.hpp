@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "worker/formats/gltf/document.hpp"
+#include "worker/rig/limits.hpp"
 
 namespace sinew::gltf {
 
@@ -16,6 +17,12 @@ class Accessors {
   // The accessor that `reference` is the index of, as finite floats, element after element. `type` is glTF's name for
   // an element of `width` numbers.
   std::vector<float> read(const Json& reference, std::string_view type, size_t width);
+
+  std::string_view type_of(const Json& reference) const { return reference.pick(m_accessors).text_or("type", ""); }
+  std::string_view view_bytes(const Json& reference);
+
+  // Accessors can overlap, so what is read is counted.
+  rig::ValueBudget& budget() { return m_budget; }
 
  private:
   struct Layout;
@@ -33,8 +40,15 @@ class Accessors {
   std::vector<Json> m_views;
   std::vector<Json> m_buffers;
   std::map<size_t, std::string> m_fetched;
-  size_t m_values_read = 0;
+  rig::ValueBudget m_budget;
   size_t m_bytes_fetched = 0;
 };
+
+// One for each of the skin's joints.
+std::vector<glm::dmat4> read_inverse_binds(const Json& skin, Accessors& accessors);
+
+std::string percent_decode(std::string_view uri);
+bool is_data_uri(const Json& uri);
+std::string decode_data_uri(const Json& uri);
 
 }  // namespace sinew::gltf

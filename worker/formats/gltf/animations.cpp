@@ -9,6 +9,7 @@
 
 #include "worker/base/path.hpp"
 #include "worker/base/text.hpp"
+#include "worker/rig/frames.hpp"
 
 namespace sinew::gltf {
 namespace {
@@ -89,29 +90,49 @@ void set_timing(rig::Clip& clip, const Timelines& timelines, const std::string& 
     clip.duration = std::max(clip.duration, times->back());
   }
   clip.frame_rate = infer_frame_rate(timelines, clip.duration);
-  const double frames = std::round(clip.duration * clip.frame_rate) + 1;
-  if (frames > rig::k_most_frames) {
-    throw InputError(
-        "limit", {path},
-        fmt::format("clip `{}` has {} frames, and the limit is {}", shorten(clip.name), frames, rig::k_most_frames));
+  clip.frame_count = rig::count_frames(clip.duration, clip.frame_rate, clip.name, {path});
+}
+
+// One sampler holds the weights of all a mesh's shapes.
+void read_weights(const Json& sampler, int joint, size_t shape_count, Accessors& accessors, rig::Channel keyed,
+                  rig::Clip& clip) {
+  keyed.interpolation = read_interpolation(sampler);
+  const bool is_cubic = keyed.interpolation == rig::Interpolation::cubic;
+  const size_t stride = (is_cubic ? 3 : 1) * shape_count;
+  const std::vector<float> stored = accessors.read(sampler["output"], "SCALAR", 1);
+  if (stored.size() != keyed.times->size() * stride) {
+    sampler["output"].fail(
+        fmt::format("has {} weights, but {} are needed", stored.size(), keyed.times->size() * stride));
   }
-  clip.frame_count = static_cast<size_t>(frames);
+  for (size_t shape = 0; shape < shape_count; ++shape) {
+    rig::Channel weight = keyed;
+    for (size_t at = shape; at < stored.size(); at += stride) {
+      weight.values[0].push_back(stored[is_cubic ? at + shape_count : at]);
+      if (!is_cubic) continue;
+      weight.in_tangents[0].push_back(stored[at]);
+      weight.out_tangents[0].push_back(stored[at + 2 * shape_count]);
+    }
+    clip.shapes.push_back({joint, shape, std::move(weight)});
+  }
 }
 
 void read_tracks(const Json& animation, Accessors& accessors, const std::vector<int>& joint_of_node,
-                 Timelines& timelines, rig::Clip& clip) {
+                 const rig::Skeleton& skeleton, Timelines& timelines, rig::Clip& clip) {
   const std::vector<Json> samplers = animation.list("samplers");
   std::map<int, rig::Track> tracks;
   for (const Json& entry : animation.list("channels")) {
     const Json& sampler = entry["sampler"].pick(samplers);
-    // Channels that are not used, such as morph weights, still count towards the clip's length.
+    // Channels that are not used still count towards the clip's length.
     auto times = read_times(sampler["input"], accessors, timelines);
     const Json target = entry["target"];
     const std::optional<Json> node = target.find("node");
     const std::string_view property = target["path"].text();
-    if (!node || (property != "translation" && property != "rotation" && property != "scale")) continue;
-
+    if (!node) continue;
     const int joint = joint_of_node[node->index(joint_of_node.size())];
+    if (const size_t shapes = skeleton[joint].blend_shapes.size(); property == "weights" && shapes > 0) {
+      read_weights(sampler, joint, shapes, accessors, {.times = times}, clip);
+    }
+    if (property != "translation" && property != "rotation" && property != "scale") continue;
     rig::Track& track = tracks[joint];
     track.joint = joint;
     rig::Channel& channel =
@@ -125,19 +146,16 @@ void read_tracks(const Json& animation, Accessors& accessors, const std::vector<
 }  // namespace
 
 std::vector<rig::Clip> read_animations(const Document& document, Accessors& accessors,
-                                       const std::vector<int>& joint_of_node) {
+                                       const std::vector<int>& joint_of_node, const rig::Skeleton& skeleton) {
   const std::vector<Json> animations = document.root().list("animations");
   std::vector<rig::Clip> clips;
   std::set<std::string> names;
   for (const Json& animation : animations) {
     std::string name(animation.text_or("name", ""));
     if (name.empty()) name = animations.size() == 1 ? valid_utf8(stem_of(document.path())) : "animation";
-    rig::Clip& clip = clips.emplace_back(rig::Clip{.name = name});
-    for (size_t number = clips.size(); !names.insert(clip.name).second; ++number) {
-      clip.name = fmt::format("{} {}", name, number);
-    }
+    rig::Clip& clip = clips.emplace_back(rig::Clip{.name = rig::take_name(name, names)});
     Timelines timelines;
-    read_tracks(animation, accessors, joint_of_node, timelines, clip);
+    read_tracks(animation, accessors, joint_of_node, skeleton, timelines, clip);
     set_timing(clip, timelines, document.path());
   }
   return clips;

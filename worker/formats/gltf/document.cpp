@@ -5,7 +5,9 @@
 #include <cmath>
 #include <cstring>
 
+#include "worker/base/text.hpp"
 #include "worker/formats/gltf/json_fault.hpp"
+#include "worker/rig/limits.hpp"
 
 namespace sinew::gltf {
 
@@ -22,6 +24,36 @@ Json Json::operator[](std::string_view key) const {
   std::optional<Json> value = find(key);
   if (!value) fail(fmt::format("lacks `{}`", key));
   return std::move(*value);
+}
+
+std::optional<Json> Json::dig(std::initializer_list<std::string_view> keys) const {
+  std::optional<Json> value = *this;
+  for (const std::string_view key : keys)
+    value = value && value->m_element.is_object() ? value->find(key) : std::nullopt;
+  return value;
+}
+
+std::vector<std::string_view> Json::keys() const {
+  simdjson::dom::object object;
+  if (m_element.get(object) != simdjson::SUCCESS) fail("must be an object");
+  std::vector<std::string_view> names;
+  for (const simdjson::dom::key_value_pair entry : object) names.push_back(entry.key);
+  return names;
+}
+
+std::optional<Json> Json::first_of(std::string_view key) const {
+  const std::optional<Json> value = find(key);
+  simdjson::dom::element first;
+  if (!value || value->m_element.at(0).get(first) != simdjson::SUCCESS) return std::nullopt;
+  return Json(first, *m_file, value->m_place + "[0]");
+}
+
+double Json::number_or(std::string_view key, double fallback) const {
+  const std::optional<Json> value = find(key);
+  if (value && (value->m_element.get(fallback) != simdjson::SUCCESS || std::abs(fallback) > k_largest_number)) {
+    value->fail(fmt::format("must be a number, not beyond {}", k_largest_number));
+  }
+  return fallback;
 }
 
 std::vector<Json> Json::list(std::string_view key) const {
@@ -92,7 +124,8 @@ void Json::fail(std::string_view problem, std::string hint) const {
 }
 
 Document::Document(Sources& sources, std::string path)
-    : m_path(std::move(path)), m_bytes(sources.read_required(m_path, k_largest_file)) {
+    : m_path(std::move(path)), m_bytes(sources.read_required(m_path, rig::k_largest_file)) {
+  refuse_lfs_pointer(m_bytes, m_path, "gltf-invalid");
   const std::string_view json = open_container();
   if (const auto fault = m_parser.parse(json.data(), json.size()).get(m_root); fault != simdjson::SUCCESS) {
     throw InputError(locate_json_fault(m_path, m_bytes, json, simdjson::error_message(fault)));

@@ -12,9 +12,6 @@
 
 namespace sinew::gltf {
 
-inline constexpr size_t k_largest_file = size_t{1} << 30;
-inline constexpr double k_largest_number = 1e12;  // Beyond any length, and its square is still a float.
-
 // A JSON value that knows its place, such as `nodes[3].rotation`, so that every access can fail with a useful error.
 class Json {
  public:
@@ -23,6 +20,11 @@ class Json {
 
   std::optional<Json> find(std::string_view key) const;
   Json operator[](std::string_view key) const;
+
+  // Follows keys through objects; nothing if one is absent, or a value on the way is no object.
+  std::optional<Json> dig(std::initializer_list<std::string_view> keys) const;
+  std::vector<std::string_view> keys() const;
+  std::optional<Json> first_of(std::string_view key) const;
 
   // The elements of the array under `key`; none if the key is absent.
   std::vector<Json> list(std::string_view key) const;
@@ -34,6 +36,8 @@ class Json {
   size_t size_or(std::string_view key, size_t fallback) const;
   std::string_view text() const;
   std::string_view text_or(std::string_view key, std::string_view fallback) const;
+  double number_or(std::string_view key, double fallback) const;
+  std::string minified() const { return simdjson::minify(m_element); }
   bool flag(std::string_view key) const;
 
   // Fills `out` from the array under `key`, which must be as long. False if the key is absent.

@@ -36,9 +36,6 @@ struct FaultFinder : nlohmann::json::json_sax_t {
 
 Diagnostic locate_json_fault(const std::string& path, std::string_view file, std::string_view json,
                              std::string_view cause) {
-  if (file.starts_with("version https://git-lfs")) {
-    return error("gltf-invalid", {path}, "this is a Git LFS pointer, not the model", "run `git lfs pull`");
-  }
   FaultFinder finder;
   nlohmann::json::sax_parse(json, &finder);
   if (!finder.offset) return error("gltf-invalid", {path}, fmt::format("the JSON cannot be read: {}", cause));

@@ -3,8 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <glm/gtc/type_ptr.hpp>
 
 #include "worker/formats/gltf/animations.hpp"
+#include "worker/formats/gltf/materials.hpp"
+#include "worker/formats/gltf/meshes.hpp"
+#include "worker/formats/gltf/vrm.hpp"
 
 namespace sinew::gltf {
 namespace {
@@ -22,40 +26,29 @@ rig::Transform read_transform(const Json& node) {
 }
 
 // Adds every node, parents first, and returns each node's joint.
-std::vector<int> read_nodes(const Document& document, rig::Skeleton& skeleton) {
+std::vector<int> read_nodes(const Document& document, rig::ValueBudget& budget, rig::Skeleton& skeleton) {
   const std::vector<Json> nodes = document.root().list("nodes");
-  const auto fail_limit = [&] {
-    throw InputError(
-        "limit", {document.path()},
-        fmt::format("a model may have {} nodes, nested {} deep", rig::k_most_joints, rig::k_deepest_joint));
-  };
-  if (nodes.size() > rig::k_most_joints) fail_limit();
-
-  std::vector<std::vector<size_t>> children(nodes.size());
-  std::vector<bool> has_parent(nodes.size());
-  for (size_t node = 0; node < nodes.size(); ++node) {
+  if (nodes.size() > rig::k_most_joints) rig::fail_too_many_joints({document.path()});
+  std::vector<int> parents(nodes.size(), rig::k_no_joint);
+  for (int node = 0; node < std::ssize(nodes); ++node) {
     for (const Json& entry : nodes[node].list("children")) {
       const size_t child = entry.index(nodes.size());
-      if (std::ranges::find(children[node], child) != children[node].end()) continue;
-      if (has_parent[child]) nodes[child].fail("has two parents");
-      has_parent[child] = true;
-      children[node].push_back(child);
+      if (parents[child] != rig::k_no_joint && parents[child] != node) nodes[child].fail("has two parents");
+      parents[child] = node;
     }
   }
 
+  const std::vector<Json> meshes = document.root().list("meshes");
   std::vector<int> joint_of_node(nodes.size(), rig::k_no_joint);
-  const auto add = [&](const auto& self, size_t node, int parent, size_t depth) -> void {
-    if (depth == rig::k_deepest_joint) fail_limit();
-    const int joint = joint_of_node[node] = static_cast<int>(skeleton.size());
+  for (const size_t node : rig::order_parents_first(parents, {document.path()})) {
+    joint_of_node[node] = static_cast<int>(skeleton.size());
     const std::string_view name = nodes[node].text_or("name", "");
     skeleton.push_back({.name = name.empty() ? fmt::format("node{}", node) : std::string(name),
-                        .parent = parent,
+                        .parent = parents[node] == rig::k_no_joint ? rig::k_no_joint : joint_of_node[parents[node]],
                         .rest = read_transform(nodes[node]),
-                        .has_mesh = nodes[node].find("mesh").has_value()});
-    for (const size_t child : children[node]) self(self, child, joint, depth + 1);
-  };
-  for (size_t node = 0; node < nodes.size(); ++node) {
-    if (!has_parent[node]) add(add, node, rig::k_no_joint, 0);
+                        .has_mesh = nodes[node].find("mesh").has_value(),
+                        .blend_shapes = read_shape_names(nodes[node], meshes)});
+    budget.spend(100 * skeleton.back().blend_shapes.size());
   }
   if (const auto lost = std::ranges::find(joint_of_node, rig::k_no_joint); lost != joint_of_node.end()) {
     nodes[lost - joint_of_node.begin()].fail("is in or below a cycle of nodes");
@@ -67,20 +60,17 @@ std::vector<int> read_nodes(const Document& document, rig::Skeleton& skeleton) {
 void read_bind_pose(const Document& document, Accessors& accessors, const std::vector<int>& joint_of_node,
                     rig::Skeleton& skeleton) {
   std::vector<Json> joints;
-  std::optional<Json> reference;
+  std::optional<Json> largest;
   for (const Json& skin : document.root().list("skins")) {
     if (std::vector<Json> listed = skin.list("joints"); listed.size() > joints.size()) {
       joints = std::move(listed);
-      reference = skin.find("inverseBindMatrices");
+      largest = skin;
     }
   }
-  if (!reference) return;
-  const std::vector<float> matrices = accessors.read(*reference, "MAT4", 16);
-  if (matrices.size() < 16 * joints.size()) reference->fail("has fewer matrices than the skin has joints");
+  if (!largest || !largest->find("inverseBindMatrices")) return;
+  const std::vector<glm::dmat4> matrices = read_inverse_binds(*largest, accessors);
   for (size_t i = 0; i < joints.size(); ++i) {
-    std::array<double, 16> matrix{};
-    std::copy_n(&matrices[16 * i], 16, matrix.begin());
-    const rig::Transform unbind = rig::decompose(matrix.data());
+    const rig::Transform unbind = rig::decompose(glm::value_ptr(matrices[i]));
     if (unbind.scale.x <= 0) continue;  // A reflection has no one rotation.
     skeleton[joint_of_node[joints[i].index(joint_of_node.size())]].bind_rotation = rig::inverse(unbind.rotation);
   }
@@ -88,13 +78,18 @@ void read_bind_pose(const Document& document, Accessors& accessors, const std::v
 
 }  // namespace
 
-rig::Model read(Sources& sources, const std::string& path, Diagnostics& /*warnings*/) {
+rig::Model read(Sources& sources, const std::string& path, const rig::ReadRequest& request, Diagnostics& warnings) {
   const Document document(sources, path);
   Accessors accessors(document, sources);
   rig::Model model{.declares_y_up = true};
-  const std::vector<int> joint_of_node = read_nodes(document, model.skeleton);
+  const std::vector<int> joint_of_node = read_nodes(document, accessors.budget(), model.skeleton);
   read_bind_pose(document, accessors, joint_of_node, model.skeleton);
-  model.clips = read_animations(document, accessors, joint_of_node);
+  model.clips = read_animations(document, accessors, joint_of_node, model.skeleton);
+  model.declared_bones = read_vrm_bones(document, joint_of_node);
+  if (!request.appearance) return model;
+  image::Textures textures(sources, path, model.appearance, warnings);
+  model.appearance.materials = read_materials(document, accessors, textures);
+  read_meshes(document, accessors, joint_of_node, model);
   return model;
 }
 

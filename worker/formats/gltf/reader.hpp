@@ -7,8 +7,8 @@
 
 namespace sinew::gltf {
 
-// Reads the nodes, bind poses and node animations of a glTF 2.0 file, in either container. Meshes and images are
-// skipped, and a buffer is fetched or decoded only if something that is read lies in it. Throws InputError.
-rig::Model read(Sources& sources, const std::string& path, Diagnostics& warnings);
+// Reads a glTF 2.0 or VRM file, in either container. A buffer is fetched or decoded only if something that is asked for
+// lies in it. Throws InputError.
+rig::Model read(Sources& sources, const std::string& path, const rig::ReadRequest& request, Diagnostics& warnings);
 
 }  // namespace sinew::gltf

@@ -83,10 +83,12 @@ class ControllerWriter {
     std::string& out = open(id);
     const std::string name = m_graph.asset_key.value + clip.name;
     if (!clip.source.empty()) return put_stored_clip(out, clip, id, name, sources);
-    put_clip_head(out, id, name, !clip.curves.empty());
+    put_clip_head(out, id, name);
+    out.append(k_no_transform_curves).append(clip.curves.empty() ? "  m_FloatCurves: []\n" : "  m_FloatCurves:\n");
     for (const controller::Curve& curve : clip.curves) put_curve(out, curve);
-    put_clip_tail(out,
-                  {.duration = clip.curves.empty() ? 1 : duration_of(clip), .loops = clip.looping.value_or(false)});
+    put_clip_tail(out, {.duration = clip.curves.empty() ? 1 : duration_of(clip),
+                        .playback = {.wrap = clip.looping.value_or(false) ? rig::Wrap::loop : rig::Wrap::once,
+                                     .root = k_importer_root}});
   }
 
   void add_controller(std::string_view name) {

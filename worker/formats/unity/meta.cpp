@@ -6,7 +6,10 @@
 namespace sinew::unity {
 
 std::string meta_text(std::string_view asset_path, std::string_view guid) {
-  const ClassId type = extension_of(asset_path) == ".anim" ? ClassId::animation_clip : ClassId::animator_controller;
+  const std::string extension = extension_of(asset_path);
+  // Unity fills in the importer that the project has for any other kind of file.
+  if (extension != ".anim" && extension != ".controller") return fmt::format("fileFormatVersion: 2\nguid: {}\n", guid);
+  const ClassId type = extension == ".anim" ? ClassId::animation_clip : ClassId::animator_controller;
   return fmt::format(
       "fileFormatVersion: 2\nguid: {}\nNativeFormatImporter:\n  externalObjects: {{}}\n  mainObjectFileID: {}\n"
       "  userData: \n  assetBundleName: \n  assetBundleVariant: \n",

@@ -6,7 +6,7 @@
 
 namespace sinew::unity {
 
-// The .meta file for an .anim or a .controller at this path. `guid` is 32 hexadecimal digits.
+// The .meta file for an asset at this path. `guid` is 32 hexadecimal digits.
 std::string meta_text(std::string_view asset_path, std::string_view guid);
 
 // The GUID in a .meta file, if it has a well-formed one.

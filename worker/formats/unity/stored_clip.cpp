@@ -13,8 +13,6 @@
 namespace sinew::unity {
 namespace {
 
-constexpr size_t k_largest_clip = size_t{128} << 20;
-
 double to_number(const YamlNode& node) {
   double value = 0;
   std::from_chars(node.text.data(), node.text.data() + node.text.size(), value);
@@ -22,7 +20,7 @@ double to_number(const YamlNode& node) {
 }
 
 AssetObject read_clip(const controller::Clip& clip, Sources& sources) {
-  const std::optional<std::string> text = sources.read(clip.source, k_largest_clip);
+  const std::optional<std::string> text = sources.read(clip.source, k_largest_asset);
   if (!text) {
     throw InputError("missing-clip", clip.origin, fmt::format("there is no clip `{}`", shorten(clip.source, 200)),
                      "a store's folder is relative to the project's root, where sinew.toml goes");

@@ -7,7 +7,7 @@
 #include <new>
 #include <utility>
 
-#include "worker/base/diagnostic.hpp"
+#include "worker/base/sources.hpp"
 #include "worker/base/text.hpp"
 
 namespace sinew::unity {
@@ -168,9 +168,7 @@ YamlNode* YamlNode::find(std::string_view name) {
 }
 
 std::vector<AssetObject> read_asset(std::string_view text, const std::string& path) {
-  if (text.starts_with("version https://git-lfs")) {
-    throw InputError("unity-syntax", {path}, "this is a Git LFS pointer, not the asset", "run `git lfs pull`");
-  }
+  refuse_lfs_pointer(text, path, "unity-syntax");
   if (!text.substr(std::min(text.find_first_not_of(" \t\n"), text.size())).starts_with("%YAML")) {
     throw InputError("unity-syntax", {path}, "this is not a Unity asset in text form",
                      "in Unity's Editor settings, set Asset Serialization to Force Text");
@@ -186,6 +184,12 @@ std::vector<AssetObject> read_asset(std::string_view text, const std::string& pa
     object.fields = std::move(document.children[0]);
   }
   return objects;
+}
+
+YamlNode read_meta(std::string_view text, const std::string& path) {
+  std::vector<AssetObject> none;
+  const std::string plain = strip_headers(text, path, none);
+  return YamlParser(plain, path).read_document();
 }
 
 void put_entry(std::string& out, const YamlNode& entry, size_t indent) {

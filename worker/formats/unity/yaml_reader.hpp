@@ -30,8 +30,13 @@ struct AssetObject {
   YamlNode fields;
 };
 
+inline constexpr size_t k_largest_asset = size_t{128} << 20;
+
 // Reads a text-serialised asset. Throws InputError, naming `path`.
 std::vector<AssetObject> read_asset(std::string_view text, const std::string& path);
+
+// Reads a .meta file, which is one plain document. Throws InputError, naming `path`.
+YamlNode read_meta(std::string_view text, const std::string& path);
 
 // Writes a map's entry, or a list's item, as Unity would at this indentation.
 void put_entry(std::string& out, const YamlNode& entry, size_t indent);

@@ -1,0 +1,1 @@
+sinew_library(assimp PUBLIC sinew_rig PRIVATE sinew_gltf)

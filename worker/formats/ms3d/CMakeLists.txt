@@ -1,0 +1,1 @@
+sinew_library(ms3d PUBLIC sinew_rig PRIVATE sinew_image)

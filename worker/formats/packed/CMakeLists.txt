@@ -1,0 +1,1 @@
+sinew_library(packed PUBLIC sinew_rig PRIVATE PkgConfig::zstd)

@@ -1,0 +1,1 @@
+sinew_library(tallow PUBLIC sinew_humanoid)

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "worker/humanoid/muscle_clip.hpp"
+#include "worker/rig/root_motion.hpp"
+
+// Settings that are applied to a humanoid clip's curves.
+namespace sinew::humanoid {
+
+// Exchanges left and right. The avatar gives the sense of translation curves.
+void mirror(MuscleClip& clip, const Avatar& avatar);
+
+// Makes the clip play forwards and then backwards.
+void append_return(MuscleClip& clip);
+
+// In model space, over the human scale.
+std::vector<rig::Transform> root_path_of(const MuscleClip& clip, const rig::RootSettings& settings);
+
+// Leaves the body where it is relative to that path.
+void remove_root_motion(MuscleClip& clip, const std::vector<rig::Transform>& root_path);
+
+}  // namespace sinew::humanoid

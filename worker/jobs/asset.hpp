@@ -1,0 +1,55 @@
+#pragma once
+
+#include <stop_token>
+
+#include "worker/base/sources.hpp"
+#include "worker/formats/unity/import_settings.hpp"
+#include "worker/humanoid/retarget.hpp"
+#include "worker/jobs/options.hpp"
+
+namespace sinew::jobs {
+
+// What every step of a conversion works with.
+struct Context {
+  Sources& sources;
+  Diagnostics& diagnostics;
+  std::stop_token stop;
+};
+
+// A model with what the files beside it say. A bare clip is read onto the model that the options name.
+// Everything here throws InputError.
+class Asset {
+ public:
+  // Uses the options that describe a rig, such as `bones`, `up` and `reference`.
+  Asset(const Context& context, std::string file, Options options, const rig::ReadRequest& request = {});
+
+  // Made when first asked for, from the clips that the model then has.
+  const humanoid::Character& character();
+
+  // Null if the rig is no humanoid.
+  const humanoid::Character* find_character();
+
+  // Who chose each bone's joint, or what spoke for it.
+  std::map<humanoid::Bone, std::string> explain_bones();
+
+  const unity::Prefab& prefab() const;
+
+  const std::string path;
+  rig::Model model;
+  std::optional<unity::ImportSettings> imported;
+
+ private:
+  void read_bare_clip(double least_frame_rate);
+  humanoid::BoneChoices bone_choices() const;
+  std::optional<rig::LocalPose> reference_pose() const;
+
+  const Context& m_context;
+  Options m_options;
+  std::string m_rig_path;  // The file that the skeleton comes from.
+  std::optional<humanoid::Character> m_character;
+  std::optional<Diagnostic> m_why_not;
+};
+
+std::optional<rig::Vec3> stated_up(const Options& options);
+
+}  // namespace sinew::jobs

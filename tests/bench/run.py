@@ -1,6 +1,7 @@
 """Measures the targets in docs/performance.md. Usage: run.py [FOLDER_OF_MODELS]"""
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -15,9 +16,9 @@ SINEW = BUILD / "bin/sinew"
 
 
 def find_models(project):
-    folder = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT.parent / "shared/corpus/models"
+    folder = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT.parent / "shared/corpus"
     if len(sys.argv) > 1 or folder.is_dir():
-        return sorted(path.resolve() for path in folder.rglob("*") if path.suffix.lower() in (".bvh", ".gltf", ".glb"))
+        return sorted(path.resolve() for path in folder.rglob("*") if path.suffix.lower() in (".bvh", ".fbx", ".gltf", ".glb"))
     print("No folder of models was given, so these figures are for a generated walk.")
     project.save("walk.bvh", "".join(repeat_motion(WALKER, 3000)))
     return [project / "walk.bvh"]
@@ -118,11 +119,39 @@ def hour(capture):
                   f"(target 1000 MB)")
 
 
+def packing(captures):
+    """Raw keys are ten floats for each joint and frame: a translation, a rotation and a scale."""
+    packed = raw = stored = error = 0
+    with Project() as project:
+        for capture in captures:
+            clip, = json.loads(project.run("convert", capture, "-o", "a.sclip", "--json").stdout)["clips"]
+            channels = [int(count) for count in re.findall(r"CHANNELS\s+(\d+)", capture.read_text())]
+            packed += (project / "a.sclip").stat().st_size
+            raw += 40 * len(channels) * clip["frames"]
+            stored += 4 * sum(channels) * clip["frames"]
+            error = max(error, clip["joint_error_mm"])
+    print(f"Packed clips: {packed / 1e3:.0f} KB from {raw / 1e3:.0f} KB of raw keys, 1/{raw / packed:.1f} (target 1/20), "
+          f"and 1/{stored / packed:.1f} of the files' own channels as floats; largest joint error {error:.2f} mm")
+
+
+def retargeting(capture, models):
+    with Project() as project:
+        def is_humanoid(model):
+            return json.loads(project.run("inspect", model, "--json").stdout)["humanoid"]
+        target = next(filter(is_humanoid, (model for model in models if model.suffix.lower() == ".glb")), capture)
+        for out in ("a.glb", "a.anim", "a.tanim", "a.sclip"):
+            command = SINEW, "convert", capture, "--target", target, "--foot-ik", "-o", project / out
+            seconds = statistics.median(seconds_of(*command) for _ in range(7))
+            print(f"{capture.name} onto {target.name} as {out[1:]}, whole program: {seconds * 1000:.0f} ms")
+
+
 def main():
     with Project() as project:
         models = find_models(project)
         subprocess.run([BUILD / "bin/sinew-bench-conversion", project.outside, *models], check=True)
         captures = [model for model in models if model.suffix.lower() == ".bvh"]
+        packing(captures)
+        retargeting(max(captures, key=lambda capture: capture.stat().st_size), models)
         batch(captures)
         daemon(captures)
         # Memory grows with the number of joints, and with how lively the motion is.

@@ -36,10 +36,12 @@ class Commands(ProjectTest):
         for command in commands:
             self.assertTrue(f"sinew {command}" in docs, command)
             for flag in re.findall(r"--[a-z-]+", self.project.run(command, "--help").stdout):
-                self.assertTrue(flag in docs, flag)
+                option = flag.removeprefix("--").removeprefix("no-").replace("-", "_")
+                self.assertTrue(flag in docs or (command in ("convert", "inspect", "pose") and f"`{option}`" in docs), flag)
         self.project.save("sinew.toml", "[[rule]]\nzzzzzzzz = 1")
         options = self.project.json("build", status=1)[1]["hint"].removeprefix("the keys here are ").split(", ")
-        self.assertEqual(sorted(options), sorted(schema("manifest")["$defs"]["rule"]["properties"]))
+        described = schema("manifest")["$defs"]
+        self.assertEqual(sorted(options), sorted({**described["rule"]["properties"], **described["clip_options"]["properties"]}))
         source = "".join(path.read_text() for folder in ("server", "worker") for path in (ROOT / folder).rglob("*.?pp"))
         codes = set(re.findall(r'\b(?:error|warning|InputError|report|fail)\(\s*(?:c, |call, )?"([a-z]+-[a-z-]+)"', source))
         self.assertGreater(len(codes), 25)

@@ -1,4 +1,5 @@
-"""Measures the targets in docs/performance.md. Usage: run.py [FOLDER_OF_MODELS]"""
+"""Measures the targets in docs/performance.md and docs/accuracy.md. Usage: run.py [FOLDER_OF_MODELS]"""
+import csv
 import json
 import os
 import re
@@ -13,15 +14,26 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 from harness import BUILD, ROOT, WALKER, Project, api, repeat_motion, script  # noqa: E402
 
 SINEW = BUILD / "bin/sinew"
+FOLDER = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT.parent / "shared/corpus"
 
 
 def find_models(project):
-    folder = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT.parent / "shared/corpus"
-    if len(sys.argv) > 1 or folder.is_dir():
-        return sorted(path.resolve() for path in folder.rglob("*") if path.suffix.lower() in (".bvh", ".fbx", ".gltf", ".glb"))
+    if len(sys.argv) > 1 or FOLDER.is_dir():
+        return sorted(path.resolve() for path in FOLDER.rglob("*") if path.suffix.lower() in (".bvh", ".fbx", ".gltf", ".glb"))
     print("No folder of models was given, so these figures are for a generated walk.")
     project.save("walk.bvh", "".join(repeat_motion(WALKER, 3000)))
     return [project / "walk.bvh"]
+
+
+def accuracy():
+    for table in sorted(FOLDER.resolve().rglob("cases.tsv")):
+        arguments = []
+        for row in csv.DictReader(table.read_text().splitlines(), delimiter="\t"):
+            if {"source", "clip", "expected"} <= row.keys():
+                label = row["expected"].removesuffix(".anim").replace("/expected", "")
+                arguments += [label, table.parent / row["source"], row["clip"], table.parent / row["expected"]]
+        if arguments:
+            subprocess.run([BUILD / "bin/sinew-bench-accuracy", *arguments], check=True)
 
 
 def seconds_of(*command):
@@ -146,6 +158,7 @@ def retargeting(capture, models):
 
 
 def main():
+    accuracy()
     with Project() as project:
         models = find_models(project)
         subprocess.run([BUILD / "bin/sinew-bench-conversion", project.outside, *models], check=True)

@@ -32,7 +32,8 @@ class ByteReader {
   template <typename Number>
   Number number(std::string_view what) {
     Number value{};
-    std::memcpy(&value, take(sizeof(value), what).data(), sizeof(value));
+    const std::string_view bytes = take(sizeof(value), what);
+    std::memcpy(&value, bytes.data(), bytes.size());
     return value;
   }
 

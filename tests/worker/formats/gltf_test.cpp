@@ -1,6 +1,8 @@
 #include <absl/strings/escaping.h>
 #include <fmt/core.h>
 
+#include <glm/gtc/quaternion.hpp>
+
 #include "tests/support/figures.hpp"
 #include "worker/jobs/formats.hpp"
 #include "worker/rig/skeleton.hpp"
@@ -43,6 +45,22 @@ std::string fault_in(const std::string& text) {
 
 rig::Model with_nodes(const std::string& nodes) {
   return read({{"a.gltf", R"({"asset": {"version": "2.0"}, "nodes": )" + nodes + "}"}});
+}
+
+TEST(Gltf, JoinsTheBindPosesOfSkinsWithDifferentSpaces) {
+  const rig::Quat bent = glm::angleAxis(0.5, rig::k_x_axis);
+  const rig::Quat other_space = glm::angleAxis(1.0, rig::k_y_axis);
+  std::vector<glm::mat4> matrices(3, glm::mat4(1));
+  for (const rig::Quat& bind : {other_space, other_space * bent})
+    matrices.emplace_back(glm::mat4_cast(rig::inverse(bind)));
+  const std::string bytes(reinterpret_cast<const char*>(matrices.data()), 64 * matrices.size());
+  const rig::Model model =
+      read({{"a.bin", bytes}, {"a.gltf", R"({"asset": {"version": "2.0"}, "nodes": [{}, {}, {}, {}],
+    "buffers": [{"uri": "a.bin"}], "bufferViews": [{"buffer": 0, "byteLength": 320}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "type": "MAT4", "count": 3},
+                  {"bufferView": 0, "byteOffset": 192, "componentType": 5126, "type": "MAT4", "count": 2}],
+    "skins": [{"joints": [2, 3], "inverseBindMatrices": 1}, {"joints": [0, 1, 2], "inverseBindMatrices": 0}]})"}});
+  EXPECT_NEAR(std::abs(glm::dot(model.skeleton[3].bind_rotation.value(), bent)), 1, 1e-6);
 }
 
 TEST(Gltf, InterpolatesFromTheClipsFirstKey) {

@@ -70,7 +70,7 @@ std::vector<Number> unpack_array(const Record& record, rig::ValueBudget& budget)
   if (is_compressed) {
     inflate(record, packed, stored.data(), size);
   } else {
-    std::memcpy(stored.data(), packed.data(), size);
+    packed.copy(reinterpret_cast<char*>(stored.data()), size);
   }
   if constexpr (std::is_same_v<Number, Stored>) {
     return stored;
@@ -100,7 +100,7 @@ std::string_view Values::take(size_t size) {
 }
 
 void Values::fail(std::string_view wanted) const {
-  throw InputError("fbx-invalid", m_tree.locate(m_rest.data()),
+  throw InputError("fbx-invalid", m_tree.locate(m_rest),
                    fmt::format("expected {} in `{}`", wanted, shorten(m_node.name)));
 }
 

@@ -71,7 +71,7 @@ class Record {
   // The bytes of an embedded file.
   std::string content() const;
 
-  Location location() const { return m_tree->locate(m_node->name.data()); }
+  Location location() const { return m_tree->locate(m_node->name); }
   [[noreturn]] void fail(std::string_view problem) const;
 
  private:

@@ -123,7 +123,7 @@ Scene::Scene(const Tree& tree) : m_root(tree, tree.nodes.front()) {
   }
   for (const char* section : {"Objects", "Connections"}) {
     if (m_root[section]) continue;
-    throw InputError("fbx-truncated", tree.locate(tree.bytes.end()),
+    throw InputError("fbx-truncated", tree.locate(tree.bytes.substr(tree.bytes.size())),
                      fmt::format("the file ends without its `{}`", section), "it is cut off, or is no FBX file");
   }
   for_each_child(m_root["Definitions"], "ObjectType",

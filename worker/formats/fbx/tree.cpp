@@ -32,7 +32,7 @@ class TreeBuilder {
   // Until `close`, records go below the one added last.
   void open() {
     if (m_open.size() > k_deepest_record) {
-      throw InputError("limit", m_tree.locate(m_tree.nodes.back().name.data()),
+      throw InputError("limit", m_tree.locate(m_tree.nodes.back().name),
                        fmt::format("records may be nested {} deep", k_deepest_record));
     }
     m_open.push_back({m_open.back().last_child});
@@ -81,7 +81,9 @@ void parse_binary_list(ByteReader& reader, size_t end, TreeBuilder& builder) {
 void parse_binary(Tree& tree) {
   ByteReader reader(tree.bytes, tree.path, "fbx");
   reader.take(22, "the header");
-  if (reader.number<uint8_t>("the header") != 0) reader.fail("the file is big-endian", "export it again on a PC");
+  const auto byte_order = reader.number<uint8_t>("the header");
+  if (byte_order == 1) reader.fail("the file is big-endian", "export it again on a PC");
+  if (byte_order != 0) reader.fail("the header is damaged", "a text editor or a transfer as text can do this");
   const bool is_wide = reader.number<uint32_t>("the header") >= 7500;
   TreeBuilder builder(tree);
   (is_wide ? parse_binary_list<uint64_t> : parse_binary_list<uint32_t>)(reader, tree.bytes.size(), builder);
@@ -106,7 +108,7 @@ class TextParser {
       ++m_at;
     }
     if (m_builder.is_at_top()) return;
-    throw InputError("fbx-truncated", m_tree.locate(m_text.end()),
+    throw InputError("fbx-truncated", m_tree.locate(m_text.substr(m_text.size())),
                      fmt::format("the file ends within `{}`", shorten(m_builder.innermost().name)),
                      "the file is cut off");
   }
@@ -128,11 +130,11 @@ class TextParser {
     while (m_at < m_text.size() && m_text[m_at] != ':' && m_text[m_at] != '\n' && m_text[m_at] != '"') ++m_at;
     const std::string_view name = m_text.substr(start, m_at - start);
     if (m_at == m_text.size()) {
-      throw InputError("fbx-truncated", m_tree.locate(name.data()), "the file ends within a record's name",
+      throw InputError("fbx-truncated", m_tree.locate(name), "the file ends within a record's name",
                        "the file is cut off");
     }
     if (m_text[m_at++] == ':') return name;
-    throw InputError("fbx-invalid", m_tree.locate(name.data()),
+    throw InputError("fbx-invalid", m_tree.locate(name),
                      fmt::format("expected a name and a colon, found `{}`", shorten(name, 30)));
   }
 
@@ -168,8 +170,8 @@ class TextParser {
 
 }  // namespace
 
-Location Tree::locate(const char* place) const {
-  const auto offset = static_cast<size_t>(place - bytes.data());
+Location Tree::locate(std::string_view part) const {
+  const auto offset = static_cast<size_t>(part.data() - bytes.data());
   if (is_binary) return {.file = path, .offset = offset};
   return {path, static_cast<uint32_t>(std::ranges::count(bytes.substr(0, offset), '\n') + 1)};
 }

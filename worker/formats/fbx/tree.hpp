@@ -24,8 +24,8 @@ struct Tree {
   bool is_binary = false;
   std::vector<TreeNode> nodes;
 
-  // Of a place within `bytes`.
-  Location locate(const char* place) const;
+  // Of the start of a part of `bytes`.
+  Location locate(std::string_view part) const;
 };
 
 // `bytes` must outlive the result. Throws InputError.

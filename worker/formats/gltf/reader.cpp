@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <glm/gtc/type_ptr.hpp>
+#include <map>
+#include <utility>
 
 #include "worker/formats/gltf/animations.hpp"
 #include "worker/formats/gltf/materials.hpp"
@@ -56,23 +58,32 @@ std::vector<int> read_nodes(const Document& document, rig::ValueBudget& budget, 
   return joint_of_node;
 }
 
-// Skins can have different mesh spaces, so only the largest gives bind rotations.
+// Skins can have different mesh spaces. The largest sets the space, and another joins in through a joint that they
+// share.
 void read_bind_pose(const Document& document, Accessors& accessors, const std::vector<int>& joint_of_node,
                     rig::Skeleton& skeleton) {
-  std::vector<Json> joints;
-  std::optional<Json> largest;
+  std::multimap<size_t, Json, std::greater<>> skins;
   for (const Json& skin : document.root().list("skins")) {
-    if (std::vector<Json> listed = skin.list("joints"); listed.size() > joints.size()) {
-      joints = std::move(listed);
-      largest = skin;
-    }
+    if (skin.find("inverseBindMatrices")) skins.emplace(skin.list("joints").size(), skin);
   }
-  if (!largest || !largest->find("inverseBindMatrices")) return;
-  const std::vector<glm::dmat4> matrices = read_inverse_binds(*largest, accessors);
-  for (size_t i = 0; i < joints.size(); ++i) {
-    const rig::Transform unbind = rig::decompose(glm::value_ptr(matrices[i]));
-    if (unbind.scale.x <= 0) continue;  // A reflection has no one rotation.
-    skeleton[joint_of_node[joints[i].index(joint_of_node.size())]].bind_rotation = rig::inverse(unbind.rotation);
+  bool is_first = true;
+  for (const auto& [size, skin] : skins) {
+    std::vector<std::optional<rig::Quat>*> binds;
+    for (const Json& node : skin.list("joints"))
+      binds.push_back(&skeleton[joint_of_node[node.index(joint_of_node.size())]].bind_rotation);
+    if (std::ranges::all_of(binds, [](const auto* bind) { return bind->has_value(); })) continue;
+
+    std::optional<rig::Quat> space = std::exchange(is_first, false) ? std::optional(rig::k_identity) : std::nullopt;
+    std::vector<std::pair<std::optional<rig::Quat>*, rig::Quat>> added;
+    const std::vector<glm::dmat4> matrices = read_inverse_binds(skin, accessors);
+    for (size_t i = 0; i < size; ++i) {
+      const rig::Transform unbind = rig::decompose(glm::value_ptr(matrices[i]));
+      if (unbind.scale.x <= 0) continue;  // A reflection has no one rotation.
+      if (!*binds[i]) added.emplace_back(binds[i], rig::inverse(unbind.rotation));
+      if (*binds[i] && !space) space = **binds[i] * unbind.rotation;
+    }
+    if (!space) continue;
+    for (const auto& [bind, rotation] : added) *bind = *space * rotation;
   }
 }
 

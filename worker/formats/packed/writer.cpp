@@ -32,7 +32,7 @@ void put_skeleton(std::string& out, const rig::Skeleton& skeleton) {
     const auto& [t, q, s] = joint.rest;
     const rig::Vec3 tip = joint.tip.value_or(rig::Vec3(0));
     put_text(out, joint.name);
-    put_count(out, static_cast<size_t>(joint.parent + 1));
+    put_count(out, static_cast<uint32_t>(joint.parent + 1));
     put_floats(out, {t.x, t.y, t.z, q.x, q.y, q.z, q.w, s.x, s.y, s.z, tip.x, tip.y, tip.z});
   }
 }

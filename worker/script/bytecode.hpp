@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -48,13 +49,16 @@ enum class Op : uint8_t {
 
   negate,       // a = -b
   logical_not,  // a = !b
+  both,         // a = b && c, once b has not settled it
+  either,       // a = b || c, likewise
   matches,      // a = whether register b fits the switch pattern c
 
   // `a` is the instruction to go to.
   jump,
   jump_if_false,  // Tests b, which must be a boolean.
   jump_if_true,
-  jump_if_unit,  // Tests b without emptying it.
+  jump_if_equal,  // Tests whether b is the boolean c, without emptying it. Any other type but a host's is an error.
+  jump_if_unit,   // Tests b without emptying it.
   jump_unless_unit,
   iterate,  // Registers from b hold a sequence, a cursor, a count and an item. Sets the last two, or jumps at the end.
 
@@ -69,6 +73,7 @@ enum class Op : uint8_t {
   capture,       // Adds the cell b to the closure in a.
 
   make_cell,     // a = a cell that holds b
+  store_cell,    // What the cell in a holds = b
   load_cell,     // a = what the cell b holds
   load_self,     // a = this
   get_element,   // a = b[c]
@@ -80,7 +85,7 @@ enum class Op : uint8_t {
   call_method,    // As `call`; the receiver comes from the site's place, and register b is kept free for it.
   return_value,   // b
   throw_value,    // b
-  fail,           // With the message b and the hint c.
+  fail,           // For an unknown variable, with the message b and the hint c.
 
   import_module,   // Runs the script b, and calls it c.
   load_qualified,  // a = b::c
@@ -115,6 +120,7 @@ struct CallSite {
   std::string module;  // The alias before `::`.
   uint32_t argument_count = 0;
   const Function* function = nullptr;  // A script function of this name and arity, which wins over natives.
+  bool has_typed_methods = false;      // The receiver's type may select another, which wins over that.
   const Overloads* natives = nullptr;
   Place receiver;
 };
@@ -144,6 +150,7 @@ struct Module {
   std::string path;
   std::vector<Function> functions;  // The first is the top level.
   std::map<std::pair<std::string, size_t>, const Function*> by_name_and_arity;
+  std::set<std::string, std::less<>> typed_method_names;  // Above, each is called `type.name`.
   std::map<std::string, Module*, std::less<>> imports;
   Map globals;
   Map exports;

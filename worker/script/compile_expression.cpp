@@ -135,11 +135,28 @@ void FunctionCompiler::compile_logic(const Node& node, uint32_t target) {
     compile(node.children[1], target);
     return land(to_end);
   }
-  std::vector<size_t> to_end;
-  emit(node.position, Op::move, target, constant(Value(false)));
-  compile_test(node, false, to_end);
-  emit(node.position, Op::move, target, constant(Value(true)));
+  // As a value, and unlike in a test, the operands may be the host's.
+  const bool is_or = node.kind == NodeKind::logical_or;
+  compile(node.children[0], target);
+  const size_t to_end =
+      emit(node.children[0].position, Op::jump_if_equal, 0, Operand::variable(target), number(is_or ? 1 : 0));
+  emit(node.position, is_or ? Op::either : Op::both, target, Operand::temporary(target), operand(node.children[1]));
   land(to_end);
+}
+
+// Variables are gone once the script is compiled, so questions about them are answered here.
+bool FunctionCompiler::compile_question(const Node& node, uint32_t target) {
+  if (node.children.size() != 1 || (node.name != "is_def_var" && node.name != "is_shared")) return false;
+  const Node& subject = node.children[0];
+  if (node.name == "is_shared") {
+    const Variable* variable = subject.kind == NodeKind::variable ? find_variable(subject.name) : nullptr;
+    emit(node.position, Op::move, target, constant(Value(variable != nullptr && variable->is_cell)));
+    return true;
+  }
+  if (!subject.value.is(Type::string) || subject.kind != NodeKind::literal)
+    fail(subject.position, "`is_def_var` needs the name as a string literal");
+  emit(node.position, Op::move, target, constant(Value(find_variable(subject.value.text()) != nullptr)));
+  return true;
 }
 
 void FunctionCompiler::compile_access(const Node& node, uint32_t target) {
@@ -156,11 +173,13 @@ void FunctionCompiler::compile_access(const Node& node, uint32_t target) {
 }
 
 void FunctionCompiler::compile_call(const Node& node, uint32_t target) {
+  if (compile_question(node, target)) return;
   std::span<const Node> arguments = node.children;
   bool is_method = node.kind == NodeKind::method_call;
   CallSite site{.name = std::string(node.name),
                 .module = std::string(node.qualifier),
                 .argument_count = static_cast<uint32_t>(arguments.size()),
+                .has_typed_methods = is_method && m_module.typed_method_names.contains(node.name),
                 .natives = m_library.find(node.name)};
   if (site.module.empty()) site.function = m_module.find(node.name, arguments.size() - (is_method ? 1 : 0));
   // `push(list, x)` changes `list`, as `list.push(x)` does.

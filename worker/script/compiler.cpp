@@ -183,14 +183,19 @@ void FunctionCompiler::compile_for(const Node& node, Target target) {
   const uint32_t sequence = allocate(4);
   compile(node.children[0], sequence);
   emit(node.position, Op::clear, sequence + 1, number(1));
-  const uint32_t count = allocate();
   emit(node.position, Op::move, sequence + 2, constant(Value(int64_t{-1})));
 
+  // As in Rhai, every pass has the same variables, so closures that capture them all see the last values.
+  const bool is_captured = m_syntax.shared_names.contains(node.name);
+  const uint32_t item = is_captured ? allocate() : sequence + 3;
+  const uint32_t count = allocate();
+  declare(node.name, item, node.position);
+  if (!node.qualifier.empty()) declare(node.qualifier, count, node.position);
+
   const size_t top = emit(node.children[0].position, Op::iterate, 0, number(sequence));
-  declare(node.name, sequence + 3, node.position);
+  if (is_captured) emit(node.position, Op::store_cell, item, Operand::temporary(sequence + 3));
   if (!node.qualifier.empty()) {
-    emit(node.position, Op::move, count, Operand::variable(sequence + 2));
-    declare(node.qualifier, count, node.position);
+    emit(node.position, m_variables.back().is_cell ? Op::store_cell : Op::move, count, Operand::variable(sequence + 2));
   }
   m_loops.push_back({target});
   compile(node.children[1], {});
@@ -215,7 +220,10 @@ void FunctionCompiler::compile_try(const Node& node, Target target) {
   const Mark start = mark();
   const uint32_t error = allocate();
   m_function.handlers.push_back({begin, here(), here(), error});
-  declare(node.name, error, node.position);
+  declare(k_caught, error, node.position);
+  const uint32_t named = allocate();
+  emit(node.position, Op::move, named, Operand::variable(error));
+  declare(node.name, named, node.position);
   compile(node.children[1], target);
   close_scope(start, node.position);
   land(to_end);
@@ -282,6 +290,10 @@ void compile(const ScriptSyntax& script, const Library& library, Module& module)
     const FunctionSyntax& syntax = script[i];
     Function& function = module.functions[i];
     function = {.name = std::string(syntax.name), .module = &module, .is_private = syntax.is_private};
+    if (!syntax.receiver.empty()) {
+      module.typed_method_names.insert(function.name);
+      function.name.insert(0, syntax.receiver + ".");
+    }
     const size_t arity = syntax.parameters.size();
     if (!syntax.name.empty() && !module.by_name_and_arity.emplace(std::pair(function.name, arity), &function).second) {
       throw InputError("script-syntax", locate(module.path, syntax.position),

@@ -8,7 +8,7 @@ namespace sinew::script {
 inline constexpr size_t k_deepest_value = 256;
 void check_depth(size_t depth);
 
-enum class Style : uint8_t { display, debug };  // `debug` quotes strings and shows the unit value.
+enum class Style : uint8_t { display, debug, json };  // `debug` quotes strings and shows the unit value.
 
 void append_value(Text& out, const Value& value, Style style = Style::display);
 Value to_text(const Value& value, Style style = Style::display);

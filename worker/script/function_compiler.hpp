@@ -78,6 +78,7 @@ class FunctionCompiler {
   void compile_closure(const Node& node, uint32_t target);
   void compile_binary(const Node& node, uint32_t target);
   void compile_logic(const Node& node, uint32_t target);
+  bool compile_question(const Node& node, uint32_t target);
   void compile_access(const Node& node, uint32_t target);
   void compile_call(const Node& node, uint32_t target);
   Place compile_place(const Node& node);

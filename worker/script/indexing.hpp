@@ -32,6 +32,14 @@ Slice select_slice(std::span<const Value> selection, size_t size);
 std::string_view slice_text(std::string_view text, Slice slice);
 size_t text_length(std::string_view text);
 
+// An empty `old_part` is found around every character.
+Value replace_text(std::string_view text, std::string_view old_part, std::string_view new_part);
+
+// The bits of an integer that an index, a range, or a start and a count select.
+Slice select_bits(std::span<const Value> selection);
+int64_t get_bits(int64_t value, Slice bits);
+int64_t set_bits(int64_t value, Slice bits, int64_t new_bits);
+
 // As `find`, but in linear time whatever the texts, and metered.
 size_t search_text(std::string_view text, std::string_view part, size_t from = 0);
 

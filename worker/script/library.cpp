@@ -34,17 +34,16 @@ bool Native::accepts(std::span<const Value> arguments) const {
 void Library::add(std::string_view name, std::string_view signature, std::function<Value(const Call&)> body,
                   Effect effect) {
   Native native{.signature = std::string(signature), .effect = effect, .body = std::move(body)};
-  const bool last_is_optional = signature.ends_with('?');
-  signature.remove_suffix(last_is_optional ? 1 : 0);
   while (!signature.empty()) {
     Native::Parameter& parameter = native.parameters.emplace_back();
-    for (std::string_view alternatives = take_until(signature, ", "); !alternatives.empty();) {
+    std::string_view alternatives = take_until(signature, ", ");
+    if (!alternatives.ends_with('?')) native.required = native.parameters.size();
+    for (alternatives = take_until(alternatives, "?"); !alternatives.empty();) {
       const std::string_view type = take_until(alternatives, "|");
       parameter.types |= built_in_types(type);
       if (built_in_types(type) == 0) parameter.host_types.emplace_back(type);
     }
   }
-  native.required = native.parameters.size() - (last_is_optional ? 1 : 0);
   m_functions[std::string(name)].push_back(std::move(native));
 }
 

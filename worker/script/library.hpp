@@ -45,7 +45,7 @@ using Overloads = std::vector<Native>;
 class Library {
  public:
   // `signature` lists each parameter's type as `type_of` gives it, or `number` or `any`. A `|` separates alternatives,
-  // and a last parameter that ends in `?` is optional: "string, string|char, i64?". The first overload that accepts the
+  // and last parameters that end in `?` are optional: "string, string|char, i64?". The first overload that accepts the
   // arguments is called. An operator's spelling as the name gives that operator for host types.
   void add(std::string_view name, std::string_view signature, std::function<Value(const Call&)> body,
            Effect effect = Effect::none);

@@ -26,7 +26,14 @@ Value negate(const Value& value) {
 
 bool matches(const Value& subject, const Value& pattern) {
   if (pattern.is(Type::range) && subject.is(Type::integer)) return pattern.as<Range>().contains(subject.integer());
-  return subject.type() == pattern.type() && equal(subject, pattern);
+  if (pattern.is(Type::range) && subject.is(Type::floating)) {
+    const auto& range = pattern.as<Range>();
+    const Operator below = range.includes_end ? Operator::less_or_equal : Operator::less;
+    return subject.number() >= static_cast<double>(range.start) &&
+           compare(below, subject.number(), static_cast<double>(range.end));
+  }
+  if (subject.type() != pattern.type()) return false;
+  return subject.is(Type::floating) ? subject.number() == pattern.number() : equal(subject, pattern);
 }
 
 // `state` is a loop's sequence, cursor, count and item.
@@ -109,6 +116,7 @@ Value Machine::invoke(const Function& function, std::span<Value> arguments, Valu
       Value& caught = frame.registers[handler->error_register];
       caught = fault.is_thrown_value ? std::move(m_thrown) : Value::make<Map>();
       if (!fault.is_thrown_value) {
+        caught.edit<Map>()["error"] = Value(fault_name(fault.kind));
         caught.edit<Map>()["message"] = Value(fault.diagnostic.message);
         caught.edit<Map>()["line"] = Value(int64_t{fault.diagnostic.location.line});
         caught.edit<Map>()["position"] = Value(int64_t{fault.diagnostic.location.column});
@@ -120,16 +128,19 @@ Value Machine::invoke(const Function& function, std::span<Value> arguments, Valu
 
 // Gives a new error the place of the running instruction, and the calls that led there.
 void Machine::place_error(ScriptError& fault) const {
-  constexpr size_t k_most_callers = 4;
+  constexpr size_t k_most_callers = 8;
   Diagnostic& diagnostic = fault.diagnostic;
   if (!diagnostic.location.file.empty()) return;
   diagnostic.location = location();
   for (size_t depth = m_depth - 1; depth > 0 && m_depth - depth <= k_most_callers; --depth) {
     const Frame& caller = m_frames[depth - 1];
+    const std::string& callee = m_frames[depth].function->name;
     const Position position = caller.function->positions[caller.at - caller.function->code.data()];
-    diagnostic.hint += fmt::format("{}reached from {}:{}", diagnostic.hint.empty() ? "" : "; ",
+    diagnostic.hint += fmt::format("{}{} from {}:{}", diagnostic.hint.empty() ? "" : "; ",
+                                   callee.empty() ? "reached" : fmt::format("in `{}`, called", callee),
                                    caller.function->module->path, position.line);
   }
+  if (m_depth > k_most_callers + 1) diagnostic.hint += fmt::format("; and {} more calls", m_depth - k_most_callers - 1);
 }
 
 template <Operator op>
@@ -145,19 +156,32 @@ template <Operator op>
   }
 }
 
+std::optional<Value> Machine::operate_on_host(std::string_view name, std::span<Value> operands) {
+  const bool has_host = std::ranges::any_of(operands, [](const Value& value) { return value.is(Type::host); });
+  const Overloads* overloads = has_host ? m_library.find(name) : nullptr;
+  if (overloads == nullptr) return std::nullopt;
+  const auto native = std::ranges::find_if(*overloads, [&](const Native& n) { return n.accepts(operands); });
+  return native == overloads->end() ? std::nullopt : std::optional(call_native(*native, operands));
+}
+
+// `!` has one operand. The first of two has not settled the result.
+Value Machine::apply_logic(std::string_view name, std::span<Value> operands) {
+  if (std::optional<Value> result = operate_on_host(name, operands)) return std::move(*result);
+  const bool first = truth(operands.front());
+  return Value(operands.size() == 1 ? !first : truth(operands.back()));
+}
+
 void Machine::operate(Operator op, Value& left, const Value& right) {
   if (left.is(Type::host) || right.is(Type::host)) {
     std::array operands = {left, right};
-    if (const Overloads* overloads = m_library.find(spelling(op))) {
-      const auto native = std::ranges::find_if(*overloads, [&](const Native& n) { return n.accepts(operands); });
-      if (native != overloads->end()) {
-        left = call_native(*native, operands);
-        return;
-      }
+    if (std::optional<Value> result = operate_on_host(spelling(op), operands)) {
+      left = std::move(*result);
+      return;
     }
   }
   if (apply_operator(op, left, right)) return;
-  throw ScriptError(fmt::format("`{}` does not work on {} and {}", spelling(op), type_name(left), type_name(right)));
+  throw ScriptError(Fault::function_not_found,
+                    fmt::format("`{}` does not work on {} and {}", spelling(op), type_name(left), type_name(right)));
 }
 
 // One flat switch, with the frequent instructions in line.
@@ -186,6 +210,9 @@ Value Machine::execute(Frame& frame, uint32_t start) {  // NOLINT(readability-fu
       case Op::jump_if_false:
       case Op::jump_if_true:
         if (truth(frame.read(in.b)) == (in.code == Op::jump_if_true)) next = code + in.a;
+        break;
+      case Op::jump_if_equal:
+        if (!frame.read(in.b).is(Type::host) && truth(frame.read(in.b)) == (in.c.index() != 0)) next = code + in.a;
         break;
       case Op::jump_if_unit:
       case Op::jump_unless_unit:
@@ -216,12 +243,19 @@ void Machine::execute_rare(Frame& frame, const Instruction& instruction) {
     case Op::update:
     case Op::assign: assign(frame, instruction); break;
     case Op::negate: target() = negate(frame.read(b)); break;
-    case Op::logical_not: target() = Value(!truth(frame.read(b))); break;
+    case Op::logical_not:
+    case Op::both:
+    case Op::either: {
+      std::array operands = {frame.take(b), code == Op::logical_not ? Value() : frame.take(c)};
+      target() = code == Op::logical_not ? apply_logic("!", std::span(operands).first(1))
+                                         : apply_logic(code == Op::both ? "&&" : "||", operands);
+      break;
+    }
     case Op::matches: target() = Value(matches(frame.read(b), frame.take(c))); break;
     case Op::make_array: target() = Value::make<Array>(); break;
     case Op::append: target().edit<Array>().items.push_back(frame.take(b)); break;
     case Op::make_map: target() = Value::make<Map>(); break;
-    case Op::insert: target().edit<Map>()[frame.read(b).text()] = frame.take(c); break;
+    case Op::insert: target().edit<Map>()[frame.read(b)] = frame.take(c); break;
     case Op::make_text: target() = Value::make<String>(); break;
     case Op::append_text: append_value(target().edit<String>().text, frame.take(b)); break;
     case Op::make_pointer: target() = make_pointer(frame.read(b).text()); break;
@@ -230,15 +264,18 @@ void Machine::execute_rare(Frame& frame, const Instruction& instruction) {
       break;
     case Op::capture: target().edit<FunctionPointer>().curried.push_back(frame.read(b)); break;
     case Op::make_cell: target() = make_cell(frame.take(b)); break;
+    case Op::store_cell: open_cell(target()).value = frame.take(b); break;
     case Op::load_cell: target() = open_cell(frame.read(b)).value; break;
     case Op::load_self: target() = root_of(frame, {Place::Root::self}); break;
     case Op::get_element: target() = get_element(frame.take(b), frame.take(c)); break;
     case Op::get_property: target() = get_property(frame.take(b), frame.read(c)); break;
-    case Op::fail: throw ScriptError(std::string(frame.read(b).text()), std::string(frame.read(c).text()));
+    case Op::fail:
+      throw ScriptError(Fault::variable_not_found, std::string(frame.read(b).text()),
+                        std::string(frame.read(c).text()));
     case Op::import_module: import_module(module, frame.take(b), frame.read(c).text()); break;
     case Op::load_qualified: target() = load_qualified(module, frame.read(b).text(), frame.read(c).text()); break;
-    case Op::set_global: module.globals[frame.read(b).text()] = frame.take(c); break;
-    case Op::set_export: module.exports[frame.read(b).text()] = frame.take(c); break;
+    case Op::set_global: module.globals[frame.read(b)] = frame.take(c); break;
+    case Op::set_export: module.exports[frame.read(b)] = frame.take(c); break;
     case Op::throw_value: {
       m_thrown = frame.take(b);
       ScriptError fault(fmt::format("the script threw: {}", shorten(to_text(m_thrown).text(), 500)));

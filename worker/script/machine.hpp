@@ -48,6 +48,7 @@ class Machine {
   // Whether a pointer names a script function that takes this many more arguments.
   static bool takes(const Value& pointer, size_t argument_count);
   Value make_pointer(std::string_view name) const;
+  bool has_function(std::string_view name, size_t parameter_count) const;
 
  private:
   struct Frame {
@@ -71,6 +72,8 @@ class Machine {
   Value execute(Frame& frame, uint32_t start);
   template <Operator op>
   void arithmetic(Frame& frame, const Instruction& instruction);
+  std::optional<Value> operate_on_host(std::string_view name, std::span<Value> operands);
+  Value apply_logic(std::string_view name, std::span<Value> operands);
   void operate(Operator op, Value& left, const Value& right);
   void execute_rare(Frame& frame, const Instruction& instruction);
   void place_error(ScriptError& fault) const;

@@ -50,6 +50,12 @@ const Function* script_function(const FunctionPointer& pointer, size_t argument_
   return pointer.closure->parameter_count == total ? pointer.closure : nullptr;
 }
 
+const Function* find_method(const CallSite& site, const Module& module, std::span<const Value> all) {
+  if (!site.has_typed_methods) return site.function;
+  const Function* typed = module.find(fmt::format("{}.{}", type_name(all[0]), site.name), all.size() - 1);
+  return typed != nullptr ? typed : site.function;
+}
+
 }  // namespace
 
 const Native& Machine::find_native(std::string_view name, const Overloads* overloads,
@@ -60,7 +66,8 @@ const Native& Machine::find_native(std::string_view name, const Overloads* overl
     }
   }
   Meter::current().spend(100'000);  // Finding a suggestion is slow, and a loop could catch the error.
-  throw ScriptError(fmt::format("there is no function `{}({})`", shorten(name), describe_types(arguments)),
+  throw ScriptError(Fault::function_not_found,
+                    fmt::format("there is no function `{}({})`", shorten(name), describe_types(arguments)),
                     suggest(name, m_library, *m_frames[m_depth - 1].function->module, arguments));
 }
 
@@ -84,7 +91,8 @@ Value Machine::call_site(Frame& frame, const CallSite& site, uint32_t base) {
   const Module& module = site.module == "global" ? own : find_module(own, site.module);
   const Function* function = module.find(site.name, arguments.size());
   if (function != nullptr && !function->is_private) return invoke(*function, arguments, nullptr);
-  throw ScriptError(fmt::format("there is no function `{}::{}({})`", site.module, site.name, describe_types(arguments)),
+  throw ScriptError(Fault::function_not_found,
+                    fmt::format("there is no function `{}::{}({})`", site.module, site.name, describe_types(arguments)),
                     function != nullptr ? "it is private" : suggest(site.name, Library(), module, arguments));
 }
 
@@ -109,7 +117,8 @@ Value Machine::call_method(Frame& frame, const CallSite& site, uint32_t base) {
     pointer = rest[0];
     arguments = rest.subspan(1);
   }
-  const bool is_native = pointer.is(Type::unit) && site.function == nullptr;
+  const Function* function = find_method(site, *frame.function->module, all);
+  const bool is_native = pointer.is(Type::unit) && function == nullptr;
   const Native* native = is_native ? &find_native(site.name, site.natives, all) : nullptr;
   if (is_native && native->effect == Effect::none) return call_native(*native, all);
   if (is_native && !place.constant_name.empty()) {
@@ -128,7 +137,7 @@ Value Machine::call_method(Frame& frame, const CallSite& site, uint32_t base) {
     if (cell != nullptr) cell->is_borrowed = false;
   }};
   if (is_native) return call_native(*native, all);
-  return pointer.is(Type::unit) ? invoke(*site.function, rest, &receiver) : call(pointer, arguments, &receiver);
+  return pointer.is(Type::unit) ? invoke(*function, rest, &receiver) : call(pointer, arguments, &receiver);
 }
 
 Value Machine::call(const Value& pointer, std::span<Value> arguments, Value* self) {
@@ -161,6 +170,10 @@ Value Machine::make_pointer(std::string_view name) const {
   return Value::make<FunctionPointer>(name, *m_frames[m_depth - 1].function->module);
 }
 
+bool Machine::has_function(std::string_view name, size_t parameter_count) const {
+  return m_frames[m_depth - 1].function->module->find(name, parameter_count) != nullptr;
+}
+
 // Outside maps, a property is a native function of one argument: `text.len`.
 Value Machine::get_property(const Value& container, const Value& name) {
   if (container.is(Type::map)) {
@@ -175,7 +188,7 @@ Value Machine::get_property(const Value& container, const Value& name) {
       if (native.effect == Effect::none && native.accepts({&argument, 1})) return call_native(native, {&argument, 1});
     }
   }
-  throw ScriptError(fmt::format("{} has no property `{}`", type_name(container), name.text()),
+  throw ScriptError(Fault::property, fmt::format("{} has no property `{}`", type_name(container), name.text()),
                     overloads != nullptr ? fmt::format("to call a method, write `{}(...)`", name.text()) : "");
 }
 

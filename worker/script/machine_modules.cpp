@@ -11,6 +11,8 @@ namespace sinew::script {
 void Machine::run(const std::string& path) {
   try {
     load(path, m_sources.read_required(path, k_largest_script));
+  } catch (const Exit&) {
+    return;
   } catch (ScriptError& fault) {
     if (fault.diagnostic.location.file.empty()) fault.diagnostic.location.file = path;
     throw InputError(std::move(fault.diagnostic));
@@ -42,7 +44,7 @@ void Machine::import_module(Module& importer, const Value& written, std::string_
     m_meter.spend(100'000);  // Bounds how many files a loop can ask for.
     const std::optional<std::string> source = m_sources.read(*path, k_largest_script);
     if (!source) {
-      throw ScriptError(fmt::format("there is no script `{}` to import", shorten(*path, 200)),
+      throw ScriptError(Fault::module_not_found, fmt::format("there is no script `{}` to import", shorten(*path, 200)),
                         "the path is relative to the script that imports it");
     }
     module = &load(*path, *source);
@@ -51,18 +53,24 @@ void Machine::import_module(Module& importer, const Value& written, std::string_
 }
 
 const Module& Machine::find_module(const Module& importer, std::string_view alias) {
-  if (const auto entry = importer.imports.find(alias); entry != importer.imports.end()) return *entry->second;
+  std::string_view inner = alias;
+  alias = trim(take_until(inner, "::"));
+  if (const auto entry = importer.imports.find(alias); entry != importer.imports.end()) {
+    return inner.empty() ? *entry->second : find_module(*entry->second, inner);
+  }
   std::vector<std::string> aliases;
   for (const auto& [name, module] : importer.imports) aliases.push_back(name);
-  throw ScriptError(fmt::format("no module was imported as `{}`", alias), did_you_mean(alias, aliases));
+  throw ScriptError(Fault::module_not_found, fmt::format("no module was imported as `{}`", alias),
+                    did_you_mean(alias, aliases));
 }
 
 Value Machine::load_qualified(const Module& importer, std::string_view alias, std::string_view name) {
   const Map& values = alias == "global" ? importer.globals : find_module(importer, alias).exports;
   if (const Value* value = values.find(name)) return *value;
   std::vector<std::string> names;
-  for (const auto& [key, value] : values.entries) names.emplace_back(key);
-  throw ScriptError(fmt::format("there is no `{}::{}`", alias, name), did_you_mean(name, names));
+  for (const auto& [key, value] : values.entries) names.emplace_back(key.text());
+  throw ScriptError(Fault::variable_not_found, fmt::format("there is no `{}::{}`", alias, name),
+                    did_you_mean(name, names));
 }
 
 }  // namespace sinew::script

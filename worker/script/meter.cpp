@@ -21,6 +21,12 @@ Meter::Meter(const Limits& limits, std::stop_token stop)
 
 Meter::~Meter() { t_current = m_outer; }
 
+void* Meter::new_block(size_t bytes) {
+  take_memory(bytes);
+  if (m_chunk_left < bytes) m_chunk_left = m_chunks.emplace_back(std::make_unique_for_overwrite<Chunk>())->size();
+  return m_chunks.back()->end() - std::exchange(m_chunk_left, m_chunk_left - bytes);
+}
+
 void Meter::renew_allowance() {
   constexpr int64_t k_operations_between_checks = 50'000;
   throw_if_cancelled(m_stop);

@@ -18,25 +18,23 @@ constexpr std::array<std::string_view, 20> k_spellings = {"+", "-",  "*",  "/", 
 
 bool is_text(const Value& value) { return value.is(Type::string) || value.is(Type::character); }
 
-Value as_string(const Value& value) { return value.is(Type::string) ? value : to_text(value); }
-
 bool equal_at(const Value& a, const Value& b, size_t depth) {
   check_depth(depth);
   Meter::current().spend(2);
   if (a.type() != b.type()) {
-    if (a.is_number() && b.is_number()) return a.number() == b.number();
-    return is_text(a) && is_text(b) && as_string(a).text() == as_string(b).text();
+    if (a.is_number() && b.is_number()) return compare_floats(Operator::equal, a.number(), b.number());
+    return is_text(a) && is_text(b) && to_text(a).text() == to_text(b).text();
   }
   switch (a.type()) {
     case Type::unit: return true;
-    case Type::floating: return a.number() == b.number();
+    case Type::floating: return compare_floats(Operator::equal, a.number(), b.number());
     case Type::string: Meter::current().spend(a.text().size() / 32); return a.text() == b.text();
     case Type::array:
       return std::ranges::equal(a.as<Array>().items, b.as<Array>().items,
                                 [&](const Value& x, const Value& y) { return equal_at(x, y, depth + 1); });
     case Type::map:
       return std::ranges::equal(a.as<Map>().entries, b.as<Map>().entries, [&](const auto& x, const auto& y) {
-        return x.first == y.first && equal_at(x.second, y.second, depth + 1);
+        return x.first.text() == y.first.text() && equal_at(x.second, y.second, depth + 1);
       });
     case Type::range: {
       const auto fields = [](const Range& r) { return std::tuple(r.start, r.end, r.step, r.includes_end); };
@@ -73,8 +71,8 @@ std::optional<Value> combine_bits(Operator op, const Value& left, const Value& r
 std::optional<Value> compare_values(Operator op, const Value& a, const Value& b) {
   if (op == Operator::equal || op == Operator::not_equal) return Value(equal(a, b) == (op == Operator::equal));
   if (is_text(a) && is_text(b)) {
-    Meter::current().spend(as_string(a).text().size() / 32);
-    return Value(compare(op, as_string(a).text(), as_string(b).text()));
+    Meter::current().spend(to_text(a).text().size() / 32);
+    return Value(compare(op, to_text(a).text(), to_text(b).text()));
   }
   if (a.is(Type::host) || b.is(Type::host)) return std::nullopt;
   if (a.type() != b.type() || a.is(Type::unit)) return Value(false);
@@ -88,7 +86,7 @@ std::optional<Value> find_in(const Value& item, const Value& container) {
   if (container.is(Type::map) && item.is(Type::string)) return Value(container.as<Map>().find(item.text()) != nullptr);
   if (container.is(Type::range) && item.is(Type::integer)) return Value(container.as<Range>().contains(item.integer()));
   if (!container.is(Type::string) || !is_text(item)) return std::nullopt;
-  return Value(search_text(container.text(), as_string(item).text()) != std::string_view::npos);
+  return Value(search_text(container.text(), to_text(item).text()) != std::string_view::npos);
 }
 
 // `right` is taken by value, so that appending a value to itself copies first.
@@ -118,11 +116,13 @@ std::optional<Operator> find_operator(std::string_view text) {
 }
 
 void fail_arithmetic(Operator op, int64_t a, int64_t b) {
-  throw ScriptError(fmt::format("{} {} {} {}", a, spelling(op), b, b == 0 ? "divides by zero" : "overflows"));
+  throw ScriptError(Fault::arithmetic,
+                    fmt::format("{} {} {} {}", a, spelling(op), b, b == 0 ? "divides by zero" : "overflows"));
 }
 
 int64_t integer_power(int64_t base, int64_t exponent) {
-  if (exponent < 0) throw ScriptError(fmt::format("{} ** {} raises an integer to a negative power", base, exponent));
+  if (exponent < 0)
+    throw ScriptError(Fault::arithmetic, fmt::format("{} ** {} raises an integer to a negative power", base, exponent));
   if (base >= -1 && base <= 1) return exponent == 0 ? 1 : (exponent % 2 == 0 ? base * base : base);
   int64_t result = 1;
   for (int64_t i = 0; i < exponent; ++i) {
@@ -142,6 +142,8 @@ bool apply_operator(Operator op, Value& left, const Value& right) {
                                                                : apply_to_floats(op, left.number(), right.number());
   } else if (op == Operator::add) {
     return concatenate(left, right);
+  } else if (op == Operator::subtract && left.is(Type::string) && is_text(right)) {
+    result = replace_text(left.text(), to_text(right).text(), "");
   } else if (is_comparison(op)) {
     result = compare_values(op, left, right);
   } else if (op == Operator::in) {

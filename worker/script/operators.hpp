@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <limits>
 #include <optional>
 #include <string_view>
 
@@ -51,6 +54,20 @@ template <typename Ordered>
   }
 }
 
+// In Rhai, floats that differ only by rounding are equal, and an infinity or NaN fails every comparison.
+[[gnu::always_inline]] inline bool compare_floats(Operator op, double a, double b) {
+  constexpr double k_rounding = std::numeric_limits<double>::epsilon();
+  const double gap = (a - b) / (a * b == 0 ? 1 : std::max(std::abs(a), std::abs(b)));
+  switch (op) {
+    case Operator::equal: return std::abs(gap) <= k_rounding;
+    case Operator::not_equal: return std::abs(gap) > k_rounding;
+    case Operator::less: return gap < -k_rounding;
+    case Operator::less_or_equal: return gap < k_rounding;
+    case Operator::greater: return gap > k_rounding;
+    default: return gap > -k_rounding;
+  }
+}
+
 // Each machine instruction inlines these two with a constant `op`, which leaves only its own case.
 // `op` is a comparison, or from `add` to `power`. Overflow and division by zero throw ScriptError.
 [[gnu::always_inline]] inline Value apply_to_integers(Operator op, int64_t a, int64_t b) {
@@ -80,7 +97,7 @@ template <typename Ordered>
     case Operator::divide: return Value(a / b);
     case Operator::remainder:
     case Operator::power: return apply_to_floats_slowly(op, a, b);
-    default: return Value(compare(op, a, b));
+    default: return Value(compare_floats(op, a, b));
   }
 }
 

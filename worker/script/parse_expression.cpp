@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "worker/script/parser_state.hpp"
 
@@ -47,18 +48,28 @@ NodeKind infix_kind(std::string_view sign) {
 // Takes only operators that bind more tightly than `weakest`.
 Node Parser::parse_expression(int weakest) {
   const Nesting nesting(*this);
-  Node left = parse_unary();
+  const bool is_open_range = peek().is("..") || peek().is("..=");
+  Node left = is_open_range ? literal(peek().position, Value(int64_t{0})) : parse_unary();
   for (;;) {
     const bool is_not_in = peek().is("!") && m_tokens[m_next + 1].is("in");
     const Token& sign = m_tokens[m_next + (is_not_in ? 1 : 0)];
     const int strength = precedence(sign);
     if (strength <= weakest) return left;
     m_next += is_not_in ? 2 : 1;
-    Node right = parse_expression(sign.is("**") ? strength - 1 : strength);
+    Node right = parse_right_operand(sign, strength);
     left = make(infix_kind(sign.text), sign.position, std::move(left), std::move(right));
     left.op = find_operator(sign.text);
     if (is_not_in) left = make(NodeKind::logical_not, sign.position, std::move(left));
   }
+}
+
+Node Parser::parse_right_operand(const Token& sign, int strength) {
+  if (sign.is("??") && is_at_jump()) return parse_jump();
+  const auto is_next = [&](std::string_view symbol) { return peek().is(symbol); };
+  if (sign.is("..") && std::ranges::any_of(std::array{"]", ")", "}", ",", ";", "=>"}, is_next)) {
+    return literal(sign.position, Value(INT64_MAX));
+  }
+  return parse_expression(sign.is("**") ? strength - 1 : strength);
 }
 
 Node Parser::parse_unary() {
@@ -68,6 +79,7 @@ Node Parser::parse_unary() {
   const Nesting nesting(*this);
   if (sign.is("-") && peek().value.is_number() && !peek().text.starts_with("0x")) {
     // The sign is part of the number, so `-5.abs()` is 5.
+    if (peek().text == "9223372036854775808") return parse_postfix(literal(take().position, Value(INT64_MIN)));
     const Value& size = take().value;
     const bool is_integer = size.is(Type::integer) && size.integer() != INT64_MIN;
     return parse_postfix(literal(sign.position, is_integer ? Value(-size.integer()) : Value(-size.number())));
@@ -128,7 +140,14 @@ Node Parser::parse_name() {
   const Position position = peek().position;
   std::string_view qualifier;
   std::string_view name = take().text;
-  if (accept("::")) qualifier = std::exchange(name, identifier("a name from the module"));
+  for (const char* start = name.data(); accept("::");) {
+    qualifier = {start, name.end()};
+    name = identifier("a name from the module");
+  }
+  if (peek().is("!") && m_tokens[m_next + 1].is("(")) {
+    fail(peek().position, "calling a function in the caller's scope is not supported",
+         "pass the variables as arguments, or use a closure");
+  }
   const bool is_call = accept("(");
   Node node = make(is_call ? NodeKind::call : NodeKind::variable, position);
   node.name = name;

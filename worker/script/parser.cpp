@@ -115,7 +115,7 @@ Node Parser::parse_statement() {
   const Nesting nesting(*this);
   const Token& first = peek();
   if (first.is("let") || first.is("const")) return parse_declaration();
-  if (first.is("break") || first.is("continue") || first.is("return") || first.is("throw")) return parse_jump();
+  if (is_at_jump()) return parse_jump();
   if (first.is("try")) return parse_try();
   if (first.is("import")) return parse_import();
   if (std::optional<Node> control = parse_control()) return std::move(*control);
@@ -148,12 +148,21 @@ Node Parser::parse_declaration() {
   return declaration;
 }
 
+bool Parser::is_at_jump() const {
+  return peek().is("break") || peek().is("continue") || peek().is("return") || peek().is("throw");
+}
+
 Node Parser::parse_jump() {
   const Token& keyword = take();
   if (keyword.is("continue")) return make(NodeKind::continue_loop, keyword.position);
   const NodeKind kind = keyword.is("break") ? NodeKind::break_loop
                                             : (keyword.is("return") ? NodeKind::return_value : NodeKind::throw_value);
-  const bool is_bare = peek().is(";") || peek().is("}") || peek().is(",") || peek().kind == TokenKind::end;
+  const bool is_bare =
+      peek().is(";") || peek().is("}") || peek().is(",") || peek().is(")") || peek().kind == TokenKind::end;
+  if (is_bare && kind == NodeKind::throw_value && m_is_in_catch) {
+    return make(kind, keyword.position,
+                Node{.kind = NodeKind::variable, .position = keyword.position, .name = k_caught});
+  }
   return make(kind, keyword.position, is_bare ? literal(keyword.position) : parse_expression());
 }
 
@@ -165,7 +174,9 @@ Node Parser::parse_try() {
     node.name = identifier("a name for the error");
     expect(")", "after the error's name");
   }
+  const bool was_in_catch = std::exchange(m_is_in_catch, true);
   adopt(node, parse_block());
+  m_is_in_catch = was_in_catch;
   return node;
 }
 
@@ -192,6 +203,11 @@ void Parser::parse_function() {
   FunctionSyntax function{.is_private = accept("private")};
   expect("fn", "after `private`");
   function.position = peek().position;
+  if (peek().kind != TokenKind::end && m_tokens[m_next + 1].is(".")) {
+    const std::string_view type = peek().value.is(Type::string) ? take().value.text() : identifier("a type");
+    function.receiver = type == "int" ? "i64" : (type == "float" ? "f64" : type);
+    take();
+  }
   function.name = identifier("the function's name");
   expect("(", "to open the parameters");
   parse_function_rest(std::move(function), ")");
@@ -212,7 +228,9 @@ uint32_t Parser::parse_function_rest(FunctionSyntax function, std::string_view c
   const bool is_closure = function.name.empty();
   const uint32_t outer = std::exchange(m_function, static_cast<uint32_t>(m_functions.size()));
   m_functions.push_back(std::move(function));
+  const bool was_in_catch = std::exchange(m_is_in_catch, false);
   Node body = is_closure ? parse_statement() : parse_block();
+  m_is_in_catch = was_in_catch;
   m_functions[m_function].body = std::move(body);
   return std::exchange(m_function, outer);
 }

@@ -57,6 +57,7 @@ class Parser {
   Node parse_statement();
   Node parse_block();
   Node parse_declaration();
+  bool is_at_jump() const;
   Node parse_jump();
   Node parse_try();
   Node parse_import();
@@ -70,6 +71,7 @@ class Parser {
   Node parse_for();
 
   Node parse_expression(int weakest = 0);
+  Node parse_right_operand(const Token& sign, int strength);
   Node parse_unary();
   Node parse_postfix(Node node);
   Node parse_primary();
@@ -84,6 +86,7 @@ class Parser {
   size_t m_next = 0;
   size_t m_nesting = 0;
   ScriptSyntax m_functions;
+  bool m_is_in_catch = false;
   uint32_t m_function = 0;  // The one being parsed.
 };
 

@@ -9,6 +9,10 @@ Library standard_library();
 
 void add_number_functions(Library& library);
 void add_string_functions(Library& library);
-void add_collection_functions(Library& library);
+void add_array_functions(Library& library);
+void add_map_functions(Library& library);
+
+// Anything but `true` counts as failing a test.
+inline bool is_true(const Value& value) { return value.is(Type::boolean) && value.boolean(); }
 
 }  // namespace sinew::script

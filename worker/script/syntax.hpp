@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <set>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -48,6 +49,9 @@ enum class NodeKind : uint8_t {
   export_name,    // None; `name` is the variable and `qualifier` the name that it goes by
 };
 
+// The hidden variable of a `catch` block, which a bare `throw` throws again.
+inline constexpr std::string_view k_caught = "(caught)";
+
 struct Node {
   NodeKind kind = NodeKind::literal;
   Position position;
@@ -65,6 +69,7 @@ struct Node {
 
 struct FunctionSyntax {
   std::string_view name;  // Empty for the top level and closures.
+  std::string receiver;   // The type that a method is only for, as in `fn int.double()`.
   Position position;
   std::vector<std::string_view> parameters;
   Node body;

@@ -40,10 +40,9 @@ const Value* Map::find(std::string_view key) const {
   return entry == entries.end() ? nullptr : &entry->second;
 }
 
-Value& Map::operator[](std::string_view key) {
-  Meter::current().owe(key.size() / 16);
-  const auto next = entries.lower_bound(key);
-  return next != entries.end() && next->first == key ? next->second : entries.emplace_hint(next, key, Value())->second;
+Value& Map::operator[](const Value& key) {
+  Meter::current().owe(key.text().size() / 16);
+  return entries[key];
 }
 
 std::string_view type_name(Type type) {

@@ -132,10 +132,26 @@ struct Array final : Object {
 
 struct Map final : Object {
   static constexpr Type k_type = Type::map;
-  std::map<Text, Value, std::less<>, MeteredAllocator<std::pair<const Text, Value>>> entries;
+
+  // Keys are short, and mostly differ in their first byte.
+  struct KeyOrder {
+    using is_transparent = void;
+    static std::string_view view(const Value& key) { return key.text(); }
+    static std::string_view view(std::string_view key) { return key; }
+    bool operator()(const auto& a, const auto& b) const {
+      const std::string_view x = view(a);
+      const std::string_view y = view(b);
+      if (!x.empty() && !y.empty() && x[0] != y[0]) return static_cast<uint8_t>(x[0]) < static_cast<uint8_t>(y[0]);
+      return x.data() == y.data() ? x.size() < y.size() : x < y;
+    }
+  };
+
+  // The keys are strings, which maps from one literal share.
+  std::map<Value, Value, KeyOrder, MeteredAllocator<std::pair<const Value, Value>>> entries;
 
   const Value* find(std::string_view key) const;
-  Value& operator[](std::string_view key);
+  Value& operator[](const Value& key);
+  Value& operator[](std::string_view key) { return (*this)[Value(key)]; }
 };
 
 struct Range final : Object {

@@ -2,6 +2,7 @@
 
 #include "tests/support/support.hpp"
 #include "worker/base/cancellation.hpp"
+#include "worker/base/text.hpp"
 #include "worker/script/machine.hpp"
 #include "worker/script/standard.hpp"
 
@@ -36,13 +37,13 @@ TEST(Rhai, EvaluatesExpressions) {
            {"1 + 2 * 3 ** 2 - 8 / 3 % 2", "19"},
            {"[2 ** 3 ** 2, 1 + 1 << 2, -7 / 2, -7 % 3, 6 & 3 | 8]", "[512, 5, -3, -1, 10]"},
            {"[1e3, 1.5e14, 1 / 4.0, 0x_ff, 0b11, 5.abs(), -5.abs(), 2.5.round()]",
-            "[1000.0, 1.5e14, 0.25, 255, 3, 5, 5, 3.0]"},
+            "[1000.0, 150000000000000.0, 0.25, 255, 3, 5, 5, 3.0]"},
            {R"([1 == 1.0, 1 == "1", 'a' == "a", [1, [2]] == [1, [2]], "a" < "b", 3 !in 0..3])",
             "[true, false, true, true, true, true]"},
            {R"("a" + 1 + 'b' + () + true)", "a1btrue"},
            {R"(`${1 + 1} ``${`${"x"}`}`` ${#{a: 1}.a}`)", "2 `x` 1"},
-           {R"(["\u3042\x41\n", 'é', ##"a"#b"##])", R"(["あA\n", 'é', "a\"#b"])"},
-           {R"(["añb".len, "añb"[1], "añb"[1..3], "añb".index_of('b'), "é".to_upper()])", R"([3, 'ñ', "ñb", 2, "É"])"},
+           {R"(["\u3042\x41\n", 'é', ##"a"#b"##])", R"(["あA\n", é, "a\"#b"])"},
+           {R"(["añb".len, "añb"[1], "añb"[1..3], "añb".index_of('b'), "é".to_upper()])", R"([3, ñ, "ñb", 2, "É"])"},
            {R"(["a,b,".split(","), " a  b".split(), "abc".sub_string(-2, 1)])", R"([["a", "b", ""], ["a", "b"], "b"])"},
            {"#{b: 1, a: ()} + #{c: [2]}", R"(#{"a": (), "b": 1, "c": [2]})"},
            {"#{}.a?.b.c() ?? 7", "7"},
@@ -52,6 +53,36 @@ TEST(Rhai, EvaluatesExpressions) {
        }) {
     EXPECT_EQ(run("print(" + expression + ");"), printed) << expression;
   }
+}
+
+TEST(Rhai, PrintsWhatTheReferenceDoes) {
+  const std::string text = read_file("tests/worker/script/reference_cases.txt") + "\n";
+  std::string_view rest = text;
+  take_until(rest, "\n\n");
+  ASSERT_GT(std::ranges::count(rest, '\n'), 200);
+  while (!rest.empty()) {
+    const std::string script(take_until(rest, "\n"));
+    const std::string printed = run("print(0);" + script);
+    std::string_view expected = take_until(rest, "\n\n");
+    if (expected.ends_with("(error)")) {
+      EXPECT_THAT(printed, testing::StartsWith("0" + std::string(take_until(expected, "(error)")) + "a.rhai:1:"))
+          << script;
+    } else {
+      EXPECT_EQ(printed, "0" + std::string(expected)) << script;
+    }
+  }
+}
+
+TEST(Rhai, SaysWhatIsLeftOut) {
+  for (const char* call : {"eval(\"1\")", "blob(3)", "timestamp()", "sleep(1)"})
+    EXPECT_THAT(run(call), HasSubstr("is left out"));
+  EXPECT_THAT(run("fn f() {} f!();"), HasSubstr("the caller's scope is not supported"));
+}
+
+TEST(Rhai, ReachesModulesWithinModules) {
+  EXPECT_EQ(run(R"(import "b" as b; print(b::c::X + b::c::f());)",
+                {{"b.rhai", R"(import "c" as c;)"}, {"c.rhai", "export const X = 1; fn f() { 2 }"}}),
+            "3");
 }
 
 TEST(Rhai, ValuesAreCopiedAndMethodsChangeTheirReceiver) {
@@ -68,9 +99,9 @@ TEST(Rhai, ValuesAreCopiedAndMethodsChangeTheirReceiver) {
 
 TEST(Rhai, ClosuresShareTheVariablesTheyCapture) {
   EXPECT_EQ(run("let n = 0; let add = |x| n += x; add.call(2); n += 1; add.curry(4).call(); print(n);"), "7");
-  EXPECT_EQ(
-      run("fn make(n) { || || n += 1 } let all = []; for i in 0..2 { all.push(|| i); } print(all.map(|f| f.call()));"),
-      "[0, 1]");
+  EXPECT_EQ(run("fn make(n) { || || n += 1 } let all = []; for i in 0..2 { let n = i; all.push(|| n); } "
+                "print(all.map(|f| f.call()));"),
+            "[0, 1]");
   EXPECT_EQ(run("let o = #{n: 1, grow: |by| this.n *= by}; o.grow(3); o.grow(2); print(o.n);"), "6");
   EXPECT_EQ(run("let f; f = |n| if n == 0 { 1 } else { n * f.call(n - 1) }; print(f.call(5));"), "120");
   EXPECT_THAT(run("let o = #{a: [1]}; o.f = || { o = (); this.a }; o.f();"),
@@ -121,7 +152,7 @@ TEST(Rhai, ErrorsNameThePlaceAndCause) {
            {"9223372036854775807 + 1", "a.rhai:1:21: 9223372036854775807 + 1 overflows"},
            {"if 1 { }", "expected true or false, found i64"},
            {"fn f(a) {\n a[3] }\nf([1]);",
-            "a.rhai:2:3: index 3 is outside this array of length 1 [script-runtime] reached from a.rhai:3"},
+            "a.rhai:2:3: index 3 is outside this array of length 1 [script-runtime] in `f`, called from a.rhai:3"},
            {"throw \"no\";", "a.rhai:1:1: the script threw: no"},
        }) {
     EXPECT_THAT(run(source), HasSubstr(expected)) << source;

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS server/*.cpp support/*.cpp worker/*.cpp)
 add_executable(sinew-tests ${sources})
-target_link_libraries(sinew-tests PRIVATE sinew_build sinew_crab sinew_dsl sinew_fbx GTest::gmock_main
+target_link_libraries(sinew-tests PRIVATE sinew_build sinew_crab sinew_dsl sinew_fbx sinew_graphviz sinew_rhai GTest::gmock_main
                                           PkgConfig::hwy ZLIB::ZLIB nlohmann_json::nlohmann_json)
 target_compile_options(sinew-tests PRIVATE -O0) # They spend their time in the code under test.
 add_test(NAME unit COMMAND sinew-tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

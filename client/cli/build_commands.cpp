@@ -53,7 +53,7 @@ void write_junit(const std::string& argument, const std::string& xml) {
 int build(const Arguments& arguments) {
   const Interrupt interrupt;
   const std::string root = project::choose_root(arguments.folder);
-  EventPrinter printer(root, {arguments.json, arguments.github || os::environment("GITHUB_ACTIONS") == "true"});
+  EventPrinter printer(root, {arguments.json, wants_annotations(arguments.github)});
   std::map<std::string, v1::SourceReport> reports;
   std::optional<v1::Summary> summary;
   const OnEvent on_event = [&](const v1::Event& event) {

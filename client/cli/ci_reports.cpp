@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "server/build/messages.hpp"
+#include "server/os/process.hpp"
 #include "worker/base/text.hpp"
 
 namespace sinew::cli {
@@ -28,6 +29,8 @@ void set(pugi::xml_node node, const char* name, const std::string& value) {
 }
 
 }  // namespace
+
+bool wants_annotations(bool is_asked_for) { return is_asked_for || os::environment("GITHUB_ACTIONS") == "true"; }
 
 std::string github_annotation(const Diagnostic& diagnostic) {
   const Location& place = diagnostic.location;

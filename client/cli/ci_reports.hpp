@@ -8,6 +8,9 @@
 
 namespace sinew::cli {
 
+// If asked for, and by itself in GitHub Actions.
+bool wants_annotations(bool is_asked_for);
+
 // One line for GitHub Actions to show beside the code.
 std::string github_annotation(const Diagnostic& diagnostic);
 

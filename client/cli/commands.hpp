@@ -16,6 +16,7 @@ struct Arguments {
   std::string out;
   std::string junit;
   std::string cursor;
+  std::vector<std::string> paths;
   std::vector<double> times;
   jobs::Options options;
   size_t threads = 0;
@@ -24,6 +25,9 @@ struct Arguments {
   bool github = false;
   bool no_daemon = false;
   bool poll = false;
+  bool dot = false;
+  bool tidy = false;
+  bool force = false;
 };
 
 int build(const Arguments& arguments);
@@ -35,6 +39,8 @@ int init(const Arguments& arguments);
 int convert(const Arguments& arguments);
 int inspect(const Arguments& arguments);
 int pose(const Arguments& arguments);
+int decompile(const Arguments& arguments);
+int lint(const Arguments& arguments);
 int run(const Arguments& arguments);
 
 }  // namespace sinew::cli

@@ -2,8 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "client/cli/graph_files.hpp"
 #include "client/cli/model_files.hpp"
+#include "worker/base/path.hpp"
 #include "worker/base/text.hpp"
+#include "worker/formats/unity/asset_reader.hpp"
 #include "worker/jobs/clip_plan.hpp"
 #include "worker/rig/skeleton.hpp"
 
@@ -102,6 +105,13 @@ std::string to_text(const Inspection& inspection) {
 }  // namespace
 
 int inspect(const Arguments& arguments) {
+  const bool is_graph = extension_of(arguments.file) == ".rhai" ||
+                        (unity::is_graph_file(arguments.file) && !arguments.options.has("model"));
+  if (is_graph) return inspect_graph(arguments);
+  if (arguments.dot) {
+    console::print_error("sinew: --dot draws a controller or a script\nSee `sinew inspect --help`.\n");
+    return console::k_usage_error;
+  }
   return with_model_files(arguments,
                           [&](console::SingleFile& file, const jobs::Options& options, const auto& /*inputs*/) {
                             const jobs::Context context{file.sources, file.diagnostics};

@@ -36,6 +36,20 @@ const char* state_name(Report::State state) {
   }
 }
 
+Json to_json(const v1::Diagnostic& message, const std::string& source) {
+  Json object = {{"type", "diagnostic"},
+                 {"source", source},
+                 {"severity", to_string(build::from_message(message).severity)},
+                 {"code", message.code()},
+                 {"file", message.file()},
+                 {"line", message.line()},
+                 {"column", message.column()},
+                 {"message", message.message()},
+                 {"hint", message.hint()}};
+  if (message.has_offset()) object["offset"] = message.offset();
+  return object;
+}
+
 template <typename Clips>
 Json to_json(const Clips& clips) {
   Json list = Json::array();
@@ -67,18 +81,7 @@ void add_report(const Report& report, std::vector<Json>& lines) {
                    {"reasons", strings(report.reasons())},
                    {"seconds", report.seconds()},
                    {"clips", to_json(report.clips())}});
-  for (const v1::Diagnostic& message : report.diagnostics()) {
-    Json& object = lines.emplace_back(Json{{"type", "diagnostic"},
-                                           {"source", source},
-                                           {"severity", to_string(build::from_message(message).severity)},
-                                           {"code", message.code()},
-                                           {"file", message.file()},
-                                           {"line", message.line()},
-                                           {"column", message.column()},
-                                           {"message", message.message()},
-                                           {"hint", message.hint()}});
-    if (message.has_offset()) object["offset"] = message.offset();
-  }
+  for (const v1::Diagnostic& message : report.diagnostics()) lines.push_back(to_json(message, source));
   for (const std::string& path : report.removed())
     lines.push_back({{"type", "removed"}, {"source", source}, {"path", path}});
   if (report.state() == Report::STATE_FAILED) return;
@@ -110,6 +113,8 @@ std::string json_lines(const v1::Event& event) {
   for (const Json& object : lines) text += line(object);
   return text;
 }
+
+std::string diagnostic_json(const v1::Diagnostic& message) { return line(to_json(message, message.file())); }
 
 std::string clips_json(const std::vector<v1::ClipReport>& clips) { return line({{"clips", to_json(clips)}}); }
 

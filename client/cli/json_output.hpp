@@ -13,6 +13,7 @@ std::string json_lines(const v1::Event& event);
 
 // `status` is null if no daemon is running.
 std::string status_json(const v1::Status* status, const std::string& address, const std::string& log);
+std::string diagnostic_json(const v1::Diagnostic& message);
 std::string clips_json(const std::vector<v1::ClipReport>& clips);
 std::string explanation_json(const v1::Explanation& explanation);
 

@@ -24,6 +24,7 @@ class CommandLine {
     add_build_commands();
     add_daemon_commands();
     add_file_commands();
+    add_controller_commands();
   }
 
   int run(int argc, char** argv) {
@@ -133,8 +134,10 @@ class CommandLine {
     add_for_file("run", "Run a Rhai script, printing what it prints", "SCRIPT", "A .rhai file", cli::run);
 
     CLI::App& inspector =
-        add_for_file("inspect", "Show a model's clips, joints, bone map and T-pose", "FILE", model, inspect);
+        add_for_file("inspect", "Show a model's clips, joints, bone map and T-pose, or what a controller holds", "FILE",
+                     model + "; or a script, a controller or another of Unity's animation assets", inspect);
     add_json(inspector);
+    inspector.add_flag("--dot", m_arguments.dot, "Draw a controller's layers for Graphviz")->excludes("--json");
     for (const char* name : {"model", "up", "bones", "reference", "reference_clip", "reference_frame", "frame_rate"}) {
       add_option_flag(inspector, *jobs::find_option(name), m_arguments.options);
     }
@@ -150,6 +153,24 @@ class CommandLine {
         ->check([](const std::string& text) {
           return std::isfinite(std::strtod(text.c_str(), nullptr)) ? "" : "a time must be finite";
         });
+  }
+
+  void add_controller_commands() {
+    CLI::App& decompiler = add_for_file(
+        "decompile", "Write a script that rebuilds a controller", "FILE",
+        "A .controller, .overrideController, .anim or .mask file, or VRChat's parameters or menu", decompile);
+    decompiler.add_option("-o,--output", m_arguments.out, "The script to write; standard output by default")
+        ->type_name("SCRIPT");
+    decompiler.add_flag("--tidy", m_arguments.tidy, "Leave out the values that Unity stores but does not use");
+    decompiler.add_flag("--force", m_arguments.force, "Replace the script if it exists");
+
+    CLI::App& linter =
+        add("lint", "Look for likely mistakes in scripts and controllers; exits with 1 if there is one", lint);
+    linter.add_option("PATH", m_arguments.paths, "Files, or folders to search; the project by default")->type_name("");
+    for (const char* name : {"avatar", "allow"}) add_option_flag(linter, *jobs::find_option(name), m_arguments.options);
+    linter.add_flag("--json", m_arguments.json, "Print one JSON object a finding");
+    linter.add_flag("--github", m_arguments.github,
+                    "Print findings as GitHub annotations; the default in GitHub Actions");
   }
 
   CLI::App m_app;

@@ -15,12 +15,12 @@ std::string real_folder_of(const std::string& argument) {
   return os::real_path(argument.substr(0, argument.rfind('/') + 1) + ".");
 }
 
+}  // namespace
+
 std::string project_of(const std::string& folder) {
   const std::string root = project::find_root(folder);
   return !root.empty() ? root : (is_within(folder, os::current_folder()) ? os::current_folder() : folder);
 }
-
-}  // namespace
 
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) os::fail("write to", "standard output");
@@ -55,8 +55,8 @@ int with_file(const std::string& argument, const std::function<void(SingleFile&)
   return with_files({argument}, [&](SingleFile& file, const std::vector<std::string>& /*paths*/) { work(file); });
 }
 
-int with_files(const std::vector<std::string>& arguments,
-               const std::function<void(SingleFile&, const std::vector<std::string>&)>& work) {
+SingleFile examine(const std::vector<std::string>& arguments,
+                   const std::function<void(SingleFile&, const std::vector<std::string>&)>& work) {
   std::vector<std::string> projects;
   for (const std::string& argument : arguments) projects.push_back(project_of(real_folder_of(argument)));
   std::string root = projects.front();
@@ -75,6 +75,12 @@ int with_files(const std::vector<std::string>& arguments,
     file.diagnostics.push_back(fault.diagnostic());
   }
   add_excerpts(file.diagnostics, file.sources);
+  return file;
+}
+
+int with_files(const std::vector<std::string>& arguments,
+               const std::function<void(SingleFile&, const std::vector<std::string>&)>& work) {
+  const SingleFile file = examine(arguments, work);
   for (const Diagnostic& diagnostic : file.diagnostics) print_diagnostic(diagnostic, file.sources.root());
   flush();
   return has_errors(file.diagnostics) ? k_input_error : k_success;

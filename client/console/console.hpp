@@ -41,6 +41,13 @@ int with_file(const std::string& argument, const std::function<void(SingleFile&)
 int with_files(const std::vector<std::string>& arguments,
                const std::function<void(SingleFile&, const std::vector<std::string>&)>& work);
 
+// As `with_files`, but prints nothing.
+SingleFile examine(const std::vector<std::string>& arguments,
+                   const std::function<void(SingleFile&, const std::vector<std::string>&)>& work);
+
+// The root of the project that a file in this folder belongs to. Both are real paths.
+std::string project_of(const std::string& folder);
+
 // Prints a script's controller as Animator As Crab's JSON.
 int dump(const std::string& script);
 

@@ -9,7 +9,7 @@ namespace sinew::build {
 namespace {
 
 std::string stem_key(const project::Target& target) {
-  return std::string(to_string(target.job.kind)) + " " + fold_name(join_path(target.folder, target.job.output_stem()));
+  return fold_name(join_path(target.folder, target.job.output_stem()));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <system_error>
 
+#include "server/build/guids.hpp"
 #include "server/build/history.hpp"
 #include "server/build/messages.hpp"
 #include "server/project/layout.hpp"
@@ -16,8 +17,13 @@
 namespace sinew::build {
 namespace {
 
+constexpr std::string_view k_guid_input = "/guid/";
+
 class BlobCollector final : public jobs::Artifacts {
  public:
+  explicit BlobCollector(std::function<std::string(const std::string&)> find_guid)
+      : m_find_guid(std::move(find_guid)) {}
+
   ByteSink& open(const std::string& name) override {
     close();
     names.push_back(name);
@@ -25,6 +31,14 @@ class BlobCollector final : public jobs::Artifacts {
   }
 
   void report(const jobs::ClipReport& clip) override { clips.push_back(to_message(clip)); }
+
+  std::string guid_of(const std::string& name) override {
+    const auto [entry, is_new] = guids.try_emplace(name);
+    if (is_new) entry->second = m_find_guid(name);
+    return entry->second;
+  }
+
+  void require(const jobs::Requirement& requirement) override { requirements.push_back(to_message(requirement)); }
 
   void close() {
     if (m_writer) blobs.push_back(m_writer->finish());
@@ -34,8 +48,11 @@ class BlobCollector final : public jobs::Artifacts {
   std::vector<std::string> names;
   std::vector<cache::Blob> blobs;
   std::vector<v1::ClipReport> clips;
+  std::map<std::string, std::string> guids;
+  std::vector<v1::Requirement> requirements;
 
  private:
+  std::function<std::string(const std::string&)> m_find_guid;
   std::optional<cache::BlobWriter> m_writer;
 };
 
@@ -57,7 +74,15 @@ class Execution {
   void run() {
     const std::vector<project::Target>& targets = m_assignment.targets;
     for (auto target = targets.begin(); target != targets.end(); ++target) {
-      if (std::ranges::find(targets.begin(), target, target->job, &project::Target::job) == target) finish(target->job);
+      if (target->job.kind == jobs::JobKind::controller) {
+        finish_script(*target);
+      } else if (std::ranges::find(targets.begin(), target, target->job, &project::Target::job) == target) {
+        Folders folders;
+        for (const project::Target& other : targets) {
+          if (other.job == target->job) folders.push_back(other.folder);
+        }
+        finish(target->job, folders);
+      }
     }
     if (has_errors(m_outcome.diagnostics)) m_outcome.outputs.clear();
     if (m_context.mode == Mode::write)
@@ -65,12 +90,38 @@ class Execution {
   }
 
  private:
-  void finish(const jobs::Job& job) {
+  using Folders = std::vector<std::string>;
+
+  // A script's outputs refer to each other by GUID, so each folder has its own.
+  void finish_script(const project::Target& target) {
+    const v1::JobResult result = finish(target.job, {target.folder});
+    for (const v1::Requirement& message : result.requirements()) {
+      const jobs::Requirement requirement = from_message(message);
+      const size_t earlier = m_outcome.diagnostics.size();
+      finish(jobs::job_for(requirement), {target.folder});
+      for (Diagnostic& diagnostic : std::span(m_outcome.diagnostics).subspan(earlier)) {
+        diagnostic.hint += fmt::format("{}the clip is asked for at {}", diagnostic.hint.empty() ? "" : "; ",
+                                       to_string(requirement.origin));
+      }
+    }
+  }
+
+  // As delivery will find or make it.
+  std::string guid_of(const std::string& folder, const std::string& name) const {
+    const std::string path = join_path(folder, name);
+    try {
+      if (std::optional<std::string> guid = read_guid(m_assignment.output_folder, path)) return std::move(*guid);
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): delivery meets the same fault, and reports it
+    }
+    return derive_guid(m_assignment.project_name, path);
+  }
+
+  v1::JobResult finish(const jobs::Job& job, const Folders& folders) {
     const Digest key = Digest::of(job.identity());
-    std::optional<Resolved> resolved = look_up(key);
-    if (!resolved || !stage_all(job, *resolved)) {
-      resolved = compute(job, key);
-      stage_all(job, *resolved);
+    std::optional<Resolved> resolved = look_up(key, folders.front());
+    if (!resolved || !stage_all(folders, *resolved)) {
+      resolved = compute(job, key, folders.front());
+      stage_all(folders, *resolved);
     }
 
     Diagnostics diagnostics;
@@ -90,6 +141,7 @@ class Execution {
         m_outcome.diagnostics.push_back(std::move(diagnostic));
     }
     for (Observation& input : resolved->inputs) add_input(std::move(input));
+    return std::move(resolved->result);
   }
 
   void add_input(Observation input) {
@@ -103,10 +155,12 @@ class Execution {
     m_outcome.inputs.push_back(std::move(input));
   }
 
-  std::optional<Resolved> look_up(const Digest& key) {
+  std::optional<Resolved> look_up(const Digest& key, const std::string& folder) {
     std::map<std::string, Observation> seen;
     const auto digest_of = [&](const std::string& path) -> std::optional<std::string> {
       throw_if_cancelled(m_stop);
+      if (path.starts_with(k_guid_input) && folder_of(path) == folder_of(k_guid_input))
+        return guid_of(folder, std::string(name_of(path)));
       if (resolve_path("", path) != path) return std::nullopt;
       if (!seen.contains(path)) seen[path] = m_context.index.observe(path);
       return seen[path].is_unreadable() ? std::nullopt : std::optional(digest_bytes(seen[path]));
@@ -114,13 +168,15 @@ class Execution {
     std::optional<v1::JobResult> result = m_context.cache.find(key, digest_of);
     if (!result) return std::nullopt;
     Resolved resolved{std::move(*result)};
-    for (const v1::Input& input : resolved.result.inputs()) resolved.inputs.push_back(seen[input.path()]);
+    for (const v1::Input& input : resolved.result.inputs()) {
+      if (seen.contains(input.path())) resolved.inputs.push_back(seen[input.path()]);
+    }
     return resolved;
   }
 
-  Resolved compute(const jobs::Job& job, const Digest& key) {
+  Resolved compute(const jobs::Job& job, const Digest& key, const std::string& folder) {
     RecordingSources sources(m_context.index, m_stop);
-    BlobCollector artifacts;
+    BlobCollector artifacts([&](const std::string& name) { return guid_of(folder, name); });
     const Diagnostics diagnostics = jobs::run(job, sources, artifacts, m_stop);
     throw_if_cancelled(m_stop);
     artifacts.close();
@@ -129,6 +185,7 @@ class Execution {
     if (!has_errors(diagnostics)) {
       resolved.blobs = std::move(artifacts.blobs);
       resolved.result.mutable_clips()->Assign(artifacts.clips.begin(), artifacts.clips.end());
+      resolved.result.mutable_requirements()->Assign(artifacts.requirements.begin(), artifacts.requirements.end());
     }
     for (size_t i = 0; i < resolved.blobs.size(); ++i) {
       v1::StoredArtifact& artifact = *resolved.result.add_artifacts();
@@ -138,21 +195,25 @@ class Execution {
     }
     for (const Diagnostic& diagnostic : diagnostics) *resolved.result.add_diagnostics() = to_message(diagnostic);
     for (const Observation& input : resolved.inputs) *resolved.result.add_inputs() = to_message(input);
+    for (const auto& [name, guid] : artifacts.guids) {
+      v1::Input& input = *resolved.result.add_inputs();
+      input.set_path(std::string(k_guid_input) + name);
+      input.set_digest(guid);
+    }
     m_outcome.is_torn |= sources.is_torn();
     if (sources.is_repeatable()) m_context.cache.store(key, resolved.result, resolved.blobs);
     return resolved;
   }
 
-  // For every target of this job. False, with nothing added, if the cache cannot give an artifact.
-  bool stage_all(const jobs::Job& job, const Resolved& resolved) {
+  // False, with nothing added, if the cache cannot give an artifact.
+  bool stage_all(const Folders& folders, const Resolved& resolved) {
     std::vector<Output> outputs;
-    for (const project::Target& target : m_assignment.targets) {
-      for (int i = 0; target.job == job && i < resolved.result.artifacts_size(); ++i) {
+    for (const std::string& folder : folders) {
+      for (int i = 0; i < resolved.result.artifacts_size(); ++i) {
         const v1::StoredArtifact& artifact = resolved.result.artifacts(i);
         const std::optional<Digest> digest = Digest::from_bytes(artifact.digest());
         if (!digest || artifact.name().find('/') != std::string::npos) return false;
-        Output& output =
-            outputs.emplace_back(Output{join_path(target.folder, artifact.name()), *digest, artifact.size()});
+        Output& output = outputs.emplace_back(Output{join_path(folder, artifact.name()), *digest, artifact.size()});
         if (!stage(output, resolved.has_run ? &resolved.blobs[i] : nullptr)) return false;
       }
     }

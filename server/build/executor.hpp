@@ -14,7 +14,8 @@ struct ExecutionContext {
 };
 
 // A worker's part: finds each job's result in the cache or runs the job, and stages the outputs that differ from what
-// is on disk. Equal jobs run once. Thread-safe. Throws only Cancelled.
+// is on disk. Equal conversions run once, and the jobs that a script requires follow its own. Thread-safe. Throws only
+// Cancelled.
 Outcome execute(const Assignment& assignment, const ExecutionContext& context, const std::stop_token& stop);
 
 }  // namespace sinew::build

@@ -5,6 +5,39 @@
 #include "worker/base/text.hpp"
 
 namespace sinew::build {
+namespace {
+
+void fill(v1::Field& message, const controller::Field& field) {
+  message.set_kind(static_cast<uint32_t>(field.kind));
+  message.set_key(field.key);
+  message.set_text(field.text);
+  for (const controller::Field& child : field.children) fill(*message.add_children(), child);
+}
+
+controller::Field to_field(const v1::Field& message) {
+  controller::Field field{
+      .kind = static_cast<controller::Field::Kind>(message.kind()), .key = message.key(), .text = message.text()};
+  for (const v1::Field& child : message.children()) field.children.push_back(to_field(child));
+  return field;
+}
+
+}  // namespace
+
+v1::Requirement to_message(const jobs::Requirement& requirement) {
+  v1::Requirement message;
+  message.set_model(requirement.model);
+  message.set_stem(requirement.stem);
+  fill(*message.mutable_options(), requirement.options);
+  message.set_file(requirement.origin.file);
+  message.set_line(requirement.origin.line);
+  message.set_column(requirement.origin.column);
+  return message;
+}
+
+jobs::Requirement from_message(const v1::Requirement& message) {
+  return {
+      message.model(), message.stem(), to_field(message.options()), {message.file(), message.line(), message.column()}};
+}
 
 v1::Diagnostic to_message(const Diagnostic& diagnostic) {
   v1::Diagnostic message;

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "sinew/v1/types.pb.h"
+#include "sinew/v1/cache.pb.h"
 #include "worker/base/diagnostic.hpp"
 #include "worker/jobs/report.hpp"
+#include "worker/jobs/requirement.hpp"
 
 namespace sinew::build {
 
@@ -10,5 +11,8 @@ namespace sinew::build {
 v1::Diagnostic to_message(const Diagnostic& diagnostic);
 v1::ClipReport to_message(const jobs::ClipReport& clip);
 Diagnostic from_message(const v1::Diagnostic& message);
+
+v1::Requirement to_message(const jobs::Requirement& requirement);
+jobs::Requirement from_message(const v1::Requirement& message);
 
 }  // namespace sinew::build

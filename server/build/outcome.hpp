@@ -20,6 +20,7 @@ struct Assignment {
   std::string source;
   std::vector<project::Target> targets;
   std::string output_folder;  // Absolute.
+  std::string project_name;
 
   bool operator==(const Assignment&) const = default;
 };

@@ -5,15 +5,13 @@
 #include <algorithm>
 #include <system_error>
 
-#include "server/os/disk_sources.hpp"
+#include "server/build/guids.hpp"
 #include "worker/base/path.hpp"
 #include "worker/base/text.hpp"
 #include "worker/formats/unity/meta.hpp"
 
 namespace sinew::build {
 namespace {
-
-constexpr size_t k_largest_meta = size_t{16} << 20;
 
 template <typename Work>
 void attempt(const std::string& file, Diagnostics& diagnostics, Work work) {
@@ -92,8 +90,8 @@ Delivery OutputFolder::describe(const std::string& source) {
     for (const std::string& name : names_of(source)) {
       const Observation seen = m_index.observe(absolute(name));
       if (!seen.stamp || !seen.digest) continue;
-      add_artifact({name, *seen.digest, static_cast<uint64_t>(seen.stamp->size)}, read_guid(name).value_or(""), false,
-                   delivery);
+      add_artifact({name, *seen.digest, static_cast<uint64_t>(seen.stamp->size)},
+                   read_guid(m_folder, name).value_or(""), false, delivery);
     }
   });
   return delivery;
@@ -134,7 +132,7 @@ void OutputFolder::put(const std::string& source, Output& output, Delivery& deli
   const Observation seen = m_index.observe(path);
   const bool is_current = seen.digest == output.digest;
   if (m_mode == Mode::check) {
-    const std::optional<std::string> guid = read_guid(output.name);
+    const std::optional<std::string> guid = read_guid(m_folder, output.name);
     if (is_current && guid) return add_artifact(output, *guid, false, delivery);
     delivery.diagnostics.push_back(
         stale(shown(output.name), !seen.stamp ? "is missing" : (is_current ? "has no .meta file" : "is out of date")));
@@ -174,7 +172,7 @@ void OutputFolder::prune(const std::string& name, Delivery& delivery) {
     delivery.removed.push_back(shown(name));
   }
   // A GUID that Sinew cannot derive again stays, or references to the asset would break when its source comes back.
-  if (read_guid(name) == derive_guid(name)) os::remove_file(path + ".meta");
+  if (read_guid(m_folder, name) == derive_guid(m_project_name, name)) os::remove_file(path + ".meta");
   m_index.forget(path);
   m_ledger.remove(name);
   for (std::string_view folder = folder_of(name); !folder.empty(); folder = folder_of(folder)) {
@@ -208,22 +206,11 @@ void OutputFolder::save_aside(const std::string& name, std::string_view why, Del
       warning("output-edited", {shown(name)}, fmt::format("this file {}, and is kept as `{}`", why, name_of(aside))));
 }
 
-// Users' scenes hold these GUIDs, so what is hashed must never change.
-std::string OutputFolder::derive_guid(const std::string& name) const {
-  return cache::Hasher().field("sinew guid").field(m_project_name).field(name).finish().hex().substr(0, 32);
-}
-
-std::optional<std::string> OutputFolder::read_guid(const std::string& name) const {
-  const std::string meta = name + ".meta";
-  const std::optional<std::string> text = os::DiskSources(m_folder, meta).read(meta, k_largest_meta);
-  return text ? unity::find_guid(*text) : std::nullopt;
-}
-
 std::string OutputFolder::ensure_meta(const std::string& name, Delivery& delivery) {
-  if (std::optional<std::string> guid = read_guid(name)) return std::move(*guid);
+  if (std::optional<std::string> guid = read_guid(m_folder, name)) return std::move(*guid);
   const std::string meta = name + ".meta";
   if (os::type_of(absolute(meta)) != os::FileType::missing) save_aside(meta, "has no GUID", delivery);
-  std::string guid = derive_guid(name);
+  std::string guid = derive_guid(m_project_name, name);
   os::StagedFile file(m_folder);
   file.write(unity::meta_text(name, guid));
   file.commit(absolute(meta));

@@ -52,8 +52,6 @@ class OutputFolder {
   void prune_respelt(const std::string& source, const std::vector<Output>& outputs, Delivery& delivery);
   void save_aside_if_edited(const std::string& name, const Observation& seen, Delivery& delivery);
   void save_aside(const std::string& name, std::string_view why, Delivery& delivery);
-  std::string derive_guid(const std::string& name) const;
-  std::optional<std::string> read_guid(const std::string& name) const;
   std::string ensure_meta(const std::string& name, Delivery& delivery);
   void add_artifact(const Output& output, const std::string& guid, bool is_written, Delivery& delivery);
   std::vector<std::string> names_of(const std::string& source) const;

@@ -70,9 +70,10 @@ std::map<std::string, Assignment> Planner::scan(const std::string& start) {
   GeneratedFiles generated(m_root, m_output_folder);
   const auto add_file = [&](const std::string& path) {
     std::vector<project::Target> targets = manifest()->targets_of(path);
-    if (targets.empty() || generated.contains(path)) return;
+    // A rule may name a controller only to give `sinew lint` its options.
+    if (extension_of(path) != ".controller" && (targets.empty() || generated.contains(path))) return;
     std::erase_if(m_unused_rules, [&](const project::Rule* rule) { return rule->match(path) != nullptr; });
-    found.emplace(path, Assignment{path, std::move(targets), m_output_folder});
+    if (!targets.empty()) found.emplace(path, Assignment{path, std::move(targets), m_output_folder, manifest()->name});
   };
   const auto add_fault = [&](const std::string& path, const std::system_error& fault) {
     m_unreadable[path] = fault.code().message();

@@ -19,9 +19,21 @@ const Glob* Rule::match(std::string_view path) const {
   return first_match(excluded, path) == nullptr ? first_match(sources, path) : nullptr;
 }
 
+bool Manifest::excludes(const std::string& path) const { return first_match(excluded, path) != nullptr; }
+
+jobs::Options Manifest::options_of(const std::string& path, jobs::JobKind kind) const {
+  jobs::Options options;
+  for (const Rule& rule : rules) {
+    for (const auto& [option, value] : rule.options) {
+      if (option->kind == kind && rule.match(path) != nullptr) options.set(*option, value);
+    }
+  }
+  return options;
+}
+
 std::vector<Target> Manifest::targets_of(const std::string& path) const {
   const std::optional<jobs::JobKind> kind = jobs::kind_of_source(path);
-  if (!kind || first_match(excluded, path) != nullptr) return {};
+  if (!kind || excludes(path)) return {};
   const auto asks_for_it = [&](const Rule& rule) {
     return std::ranges::any_of(rule.sources,
                                [&](const Glob& glob) { return glob.names_extension_of(path) && glob.matches(path); });

@@ -38,6 +38,11 @@ struct Manifest {
   // Rules apply in order, and later options override earlier ones. A rule with a new `out` adds a target; one without
   // changes all that the source has so far. With no rules at all, every source gets one target.
   std::vector<Target> targets_of(const std::string& path) const;
+
+  bool excludes(const std::string& path) const;
+
+  // Of all the rules that name a file, which need not be a source.
+  jobs::Options options_of(const std::string& path, jobs::JobKind kind) const;
 };
 
 // Reads sinew.toml; a project without one gets the defaults. Every fault is added to `diagnostics`, and nothing is

@@ -5,6 +5,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "server/build/guids.hpp"
+
 namespace sinew::test {
 
 const std::string k_preamble =
@@ -71,19 +73,26 @@ std::string fault_of(const std::function<void()>& work) {
   return {};
 }
 
+std::string guid_for(const std::string& name) { return build::derive_guid("", name); }
+
 JobOutput run_job(const std::string& source, const Files& files,
                   const std::map<std::string, jobs::OptionValue>& options) {
   struct Collector final : jobs::Artifacts {
     ByteSink& open(const std::string& name) override { return sinks[name]; }
     void report(const jobs::ClipReport& clip) override { reports.push_back(clip); }
+    std::string guid_of(const std::string& name) override { return guid_for(name); }
+    void require(const jobs::Requirement& requirement) override { requirements.push_back(requirement); }
     std::map<std::string, StringSink> sinks;
+    std::vector<jobs::Requirement> requirements;
     std::vector<jobs::ClipReport> reports;
   };
   jobs::Job job{.kind = jobs::kind_of_source(source).value(), .source = source};
   for (const auto& [name, value] : options) job.options.set(*jobs::find_option(name), value);
   MemorySources sources(files);
   Collector collector;
-  JobOutput output{.diagnostics = jobs::run(job, sources, collector), .reports = collector.reports};
+  JobOutput output{.diagnostics = jobs::run(job, sources, collector),
+                   .reports = collector.reports,
+                   .requirements = collector.requirements};
   for (const auto& [name, sink] : collector.sinks) {
     if (!has_errors(output.diagnostics)) output.artifacts[name] = sink.text();
   }

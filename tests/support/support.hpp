@@ -64,7 +64,11 @@ struct JobOutput {
   Files artifacts;
   Diagnostics diagnostics;
   std::vector<jobs::ClipReport> reports;
+  std::vector<jobs::Requirement> requirements;
 };
+
+// That which `run_job` gives an artifact.
+std::string guid_for(const std::string& name);
 
 JobOutput run_job(const std::string& source, const Files& files,
                   const std::map<std::string, jobs::OptionValue>& options = {});

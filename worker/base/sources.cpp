@@ -107,8 +107,10 @@ std::string Sources::read_required(const std::string& path, size_t limit) {
 }
 
 std::unique_ptr<ByteStream> normalise_text(std::string_view path, std::unique_ptr<ByteStream> stream) {
-  static constexpr std::array k_text = {".anim", ".bonemap", ".bvh",  ".controller", ".dae",   ".fbx",  ".gltf",
-                                        ".json", ".meta",    ".ms3d", ".rhai",       ".tanim", ".toml", ".txt"};
+  static constexpr std::array k_text = {
+      ".anim",        ".asset", ".bonemap", ".bvh",  ".controller",         ".dae",    ".fbx",  ".gltf",
+      ".json",        ".mask",  ".meta",    ".ms3d", ".overridecontroller", ".prefab", ".rhai", ".tanim",
+      ".tcontroller", ".toml",  ".txt"};
   if (std::ranges::find(k_text, extension_of(path)) == k_text.end()) return stream;
   return std::make_unique<TextStream>(std::move(stream));
 }

@@ -1,1 +1,1 @@
-sinew_library(controller PUBLIC sinew_base)
+sinew_library(controller PUBLIC sinew_base PRIVATE FastFloat::fast_float)

@@ -4,16 +4,110 @@
 
 namespace sinew::controller {
 
-std::optional<CurveTarget> target_of(const std::string& property) {
-  constexpr std::string_view k_blend_shape = "blendShape.";
-  if (property == "m_IsActive") return CurveTarget::game_object;
-  if (property.starts_with(k_blend_shape) && property != k_blend_shape) return CurveTarget::skinned_mesh_renderer;
-  return std::nullopt;
+Index add_layer(Graph& graph, const Part& part) {
+  Machine root{{part.name, part.origin}};
+  root.layer = static_cast<Index>(graph.layers.size());
+  return append(graph.layers, {part, append(graph.machines, std::move(root))});
 }
 
-std::string unity_name(std::string name) {
+std::string unity_name(const Part& node) {
+  std::string name = node.name;
   std::ranges::replace(name, '.', '_');
-  return name;
+  return node.shown_as.value_or(name);
+}
+
+std::string asset_name(const Graph& graph, const Part& asset) {
+  return asset.shown_as.value_or(graph.asset_key.value + asset.name);
+}
+
+std::string path_of(const Graph& graph, const State& state) {
+  std::string path = state.name;
+  for (const Machine* machine = &graph.machines[state.machine]; machine->parent;
+       machine = &graph.machines[*machine->parent]) {
+    path.insert(0, machine->name + "/");
+  }
+  return path;
+}
+
+std::string describe(const Graph& graph, const Destination& destination) {
+  switch (destination.kind) {
+    case Destination::Kind::state: return graph.states[destination.index].name;
+    case Destination::Kind::machine: return graph.machines[destination.index].name;
+    case Destination::Kind::exit: return "Exit";
+    default: return "nothing";
+  }
+}
+
+Index first_state(const Graph& graph, const Machine& machine) {
+  if (!machine.states.empty()) return machine.states.front();
+  for (const Index child : machine.machines) {
+    if (const Index state = default_state(graph, graph.machines[child]); state != k_none) return state;
+  }
+  return k_none;
+}
+
+Index default_state(const Graph& graph, const Machine& machine) {
+  return machine.chosen_default ? *machine.chosen_default : first_state(graph, machine);
+}
+
+Point natural_range(const BlendTree& tree) {
+  if (tree.type != BlendType::simple_1d || tree.children.empty()) return {0, 1};
+  const auto [low, high] = std::ranges::minmax_element(tree.children, {}, &BlendChild::threshold);
+  const bool needs_room =
+      tree.has_automatic_thresholds && tree.children.size() > 1 && low->threshold == high->threshold;
+  return {low->threshold, high->threshold + (needs_room ? 1 : 0)};
+}
+
+std::vector<Index> trees_children_first(const Graph& graph, const CycleHandler& found_cycle) {
+  enum class Visit : uint8_t { not_yet, open, done };
+  std::vector<Visit> visits(graph.blend_trees.size());
+  std::vector<size_t> next_child(visits.size());
+  std::vector<Index> order;
+  std::vector<Index> path;
+  for (Index start = 0; start < visits.size(); ++start) {
+    if (visits[start] == Visit::not_yet) path.push_back(start);
+    while (!path.empty()) {
+      const Index tree = path.back();
+      const std::vector<BlendChild>& children = graph.blend_trees[tree].children;
+      visits[tree] = Visit::open;
+      if (next_child[tree] == children.size()) {
+        visits[tree] = Visit::done;
+        order.push_back(tree);
+        path.pop_back();
+        continue;
+      }
+      const BlendChild& child = children[next_child[tree]++];
+      if (child.motion.kind != Link::Kind::blend_tree) continue;
+      if (visits[child.motion.index] == Visit::open && found_cycle) found_cycle(child, path);
+      if (visits[child.motion.index] == Visit::not_yet) path.push_back(child.motion.index);
+    }
+  }
+  return order;
+}
+
+std::vector<bool> find_direct_states(const Graph& graph) {
+  std::vector<bool> trees(graph.blend_trees.size());
+  const auto is_direct = [&](const Link& motion) {
+    return motion.kind == Link::Kind::blend_tree && trees[motion.index];
+  };
+  for (const Index index : trees_children_first(graph)) {
+    const BlendTree& tree = graph.blend_trees[index];
+    trees[index] = tree.type == BlendType::direct || std::ranges::any_of(tree.children, is_direct, &BlendChild::motion);
+  }
+  std::vector<bool> states;
+  for (const State& state : graph.states) states.push_back(state.motion && is_direct(*state.motion));
+  return states;
+}
+
+std::vector<bool> find_write_defaults(const Graph& graph, bool of_project) {
+  std::vector<bool> flags = find_direct_states(graph);
+  for (size_t i = 0; i < flags.size(); ++i) {
+    const State& state = graph.states[i];
+    const Layer& layer = graph.layers[graph.machines[state.machine].layer];
+    flags[i] = state.writes_defaults.value_or(
+        flags[i] || layer.writes_defaults.value_or(graph.writes_defaults.value_or(of_project)));
+  }
+  return flags;
 }
 
 }  // namespace sinew::controller

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <unordered_map>
 
@@ -16,11 +17,14 @@ class Validator {
 
   void check_completeness() {
     check_setting(m_graph.system_name, "system_name");
-    check_setting(m_graph.asset_key, "asset_key");
+    if (m_graph.needs_asset_key) check_setting(m_graph.asset_key, "asset_key");
     for (const BlendTree& tree : m_graph.blend_trees) {
       if (tree.type) continue;
       report("blend-tree", tree.origin, fmt::format("the blend tree `{}` has no type", shorten(tree.name)),
              "call simple_1d, simple_directional_2d, freeform_directional_2d, freeform_cartesian_2d or direct on it");
+    }
+    for (const Clip& clip : m_graph.clips) {
+      for (const VectorCurve& vector : vector_curves(clip)) check_vector(clip, vector);
     }
   }
 
@@ -29,14 +33,20 @@ class Validator {
     for (const Clip& clip : m_graph.clips) {
       for (const Curve& curve : clip.curves) check_curve(curve);
     }
-    for (Index tree = 0; tree < m_graph.blend_trees.size(); ++tree) check_tree(tree);
+    for (const BlendTree& tree : m_graph.blend_trees) check_tree(tree);
+    trees_children_first(m_graph,
+                         [&](const BlendChild& child, std::span<const Index> path) { report_cycle(child, path); });
     for (const Transition& transition : m_graph.transitions) check_transition(transition);
+    for (const Layer& layer : m_graph.layers) check_syncing(layer);
   }
 
  private:
   void report(std::string code, const Location& origin, std::string message, std::string hint = {}) {
     m_diagnostics.push_back(error(std::move(code), origin, std::move(message), std::move(hint)));
   }
+
+  std::string layer_name(Index layer) const { return shorten(m_graph.layers[layer].name); }
+  Index layer_of_state(Index state) const { return m_graph.machines[m_graph.states[state].machine].layer; }
 
   void check_setting(const Setting& setting, std::string_view call) {
     if (!setting.value.empty()) return;
@@ -46,87 +56,123 @@ class Validator {
 
   // `scope` tells apart the lists within which a name must be unique.
   void check_name(std::string_view what, Index scope, const std::string& name, const Location& origin) {
-    if (name.empty()) return report("empty-name", origin, fmt::format("a {} needs a name", what));
+    if (name.empty()) return report("empty-name", origin, fmt::format("{} needs a name", what));
     const auto [first, is_new] = m_names.emplace(fmt::format("{} {} {}", what, scope, name), &origin);
     if (is_new) return;
-    report("duplicate-name", origin, fmt::format("there is already a {} called `{}`", what, shorten(name)),
+    report("duplicate-name", origin, fmt::format("there is already {} called `{}`", what, shorten(name)),
            fmt::format("the first is at {}", to_string(*first->second)));
   }
 
   void check_names() {
-    for (const Parameter& parameter : m_graph.parameters) check_name("parameter", 0, parameter.name, parameter.origin);
-    for (const Clip& clip : m_graph.clips) check_name("clip", 0, clip.name, clip.origin);
-    for (const BlendTree& tree : m_graph.blend_trees) check_name("blend tree", 0, tree.name, tree.origin);
+    const auto check_all = [&](std::string_view what, const auto& parts) {
+      for (const Part& part : parts) check_name(what, 0, part.name, part.origin);
+    };
+    check_all("a parameter", m_graph.parameters);
+    check_all("a clip", m_graph.clips);
+    check_all("a blend tree", m_graph.blend_trees);
+    check_all("a mask", m_graph.masks);
+    check_all("a layer", m_graph.layers);
+    check_all("an override controller", m_graph.overrides);
     for (const Machine& machine : m_graph.machines) {
-      if (machine.parent) {
-        check_name("sub-machine", *machine.parent, unity_name(machine.name), machine.origin);
-      } else {
-        check_name("layer", 0, machine.name, machine.origin);
-      }
+      if (machine.parent) check_name("a sub-machine", *machine.parent, unity_name({machine.name}), machine.origin);
     }
-    // The JSON names a transition's destination, so a state's name is unique in its whole layer.
-    for (const State& state : m_graph.states) {
-      check_name("state", m_graph.machines[state.machine].layer, unity_name(state.name), state.origin);
-    }
+    for (const State& state : m_graph.states)
+      check_name("a state", state.machine, unity_name({state.name}), state.origin);
   }
 
   void check_curve(const Curve& curve) {
-    if (!target_of(curve.property)) {
-      const std::array<std::string, 1> known = {"m_IsActive"};
+    if (curve.class_id == 0) {
+      const std::array<std::string, 4> known = {"m_IsActive", "m_LocalPosition.x", "m_LocalScale.x",
+                                                "localEulerAnglesRaw.x"};
       const std::string typo = did_you_mean(curve.property, known);
-      report("unknown-property", curve.keys.front().origin,
-             fmt::format("the property `{}` cannot be animated", shorten(curve.property)),
-             typo.empty() ? "use m_IsActive or blendShape.NAME" : typo);
+      report("unknown-property", curve.origin,
+             fmt::format("the property `{}` does not tell its component", shorten(curve.property)),
+             typo.empty() ? "name that too, as in clip.curve(path, \"MeshRenderer\", property)" : typo);
     }
     for (size_t i = 1; i < curve.keys.size(); ++i) {
-      if (static_cast<float>(curve.keys[i].time) != static_cast<float>(curve.keys[i - 1].time)) continue;
+      if (static_cast<float>(curve.keys[i].time) != static_cast<float>(curve.keys[i - 1].time) ||
+          curve.keys[i].origin.file.empty())
+        continue;
       m_diagnostics.push_back(warning("duplicate-key", curve.keys[i].origin,
                                       fmt::format("this key replaces another at {} s", curve.keys[i].time),
                                       fmt::format("the other is at {}", to_string(curve.keys[i - 1].origin))));
     }
   }
 
-  void require_float(Index index, const Location& origin) {
-    const Parameter& parameter = m_graph.parameters[index];
-    if (parameter.type == ParameterType::floating) return;
-    report("parameter-type", origin,
-           fmt::format("a blend tree needs a float parameter, and `{}` is not one", shorten(parameter.name)),
-           fmt::format("it is declared at {}", to_string(parameter.origin)));
-  }
-
-  void check_tree(Index index) {
-    const BlendTree& tree = m_graph.blend_trees[index];
-    for (const Index parameter : tree.parameters) require_float(parameter, tree.type_origin);
-    for (const BlendChild& child : tree.children) {
-      if (child.weight) require_float(*child.weight, child.origin);
-      if (child.motion.kind == Motion::Kind::blend_tree && child.motion.index >= index) {
-        report("blend-tree", child.origin,
-               fmt::format("`{}` must be declared before `{}`, which holds it",
-                           shorten(m_graph.blend_trees[child.motion.index].name), shorten(tree.name)));
+  void check_vector(const Clip& clip, const VectorCurve& vector) {
+    const Curve& first = clip.curves[vector.first];
+    const auto is_weighted = [](const Key& key) { return key.in_weight || key.out_weight; };
+    const auto shape = [](const Key& key) {
+      return std::tuple(key.time, key.in_weight.has_value(), key.out_weight.has_value());
+    };
+    for (size_t axis = 0; axis < vector.property->width; ++axis) {
+      const Index part = vector.components[axis];
+      if (part == k_none || clip.curves[part].keys.empty() != first.keys.empty()) {
+        return report(
+            "transform-curve", first.origin,
+            fmt::format("`{}.{}` of `{}` has no keys", vector.property->name, "xyzw"[axis], shorten(first.path)),
+            "Unity animates all the components of a transform's property, or none");
       }
-      const size_t coordinates = (child.x ? 1 : 0) + (child.y ? 1 : 0);
-      if (tree.type && coordinates != tree.parameters.size()) {
-        constexpr std::array k_calls = {"add_motion_direct(motion, parameter)", "add_motion(motion, threshold)",
-                                        "add_motion(motion, x, y)"};
-        report("blend-tree", child.origin, fmt::format("this child does not fit the type of `{}`", shorten(tree.name)),
-               fmt::format("use {}", k_calls[tree.parameters.size()]));
+      const std::vector<Key>& keys = clip.curves[part].keys;
+      if ((std::ranges::any_of(keys, is_weighted) || std::ranges::any_of(first.keys, is_weighted)) &&
+          !std::ranges::equal(keys, first.keys, {}, shape, shape)) {
+        return report(
+            "transform-curve", first.origin,
+            fmt::format("the components of `{}` have different keys, and some have weights", vector.property->name),
+            "give them keys at the same times, with weights on the same sides");
       }
     }
   }
 
+  void check_tree(const BlendTree& tree) {
+    for (const BlendChild& child : tree.children) {
+      if (!tree.type || child.axes == axis_count(*tree.type)) continue;
+      constexpr std::array k_calls = {"add_motion_direct(motion, parameter)", "add_motion(motion, threshold)",
+                                      "add_motion(motion, x, y)"};
+      report("blend-tree", child.origin, fmt::format("this child does not fit the type of `{}`", shorten(tree.name)),
+             fmt::format("use {}", k_calls[axis_count(*tree.type)]));
+    }
+  }
+
+  void report_cycle(const BlendChild& child, std::span<const Index> path) {
+    constexpr size_t k_most_reports = 20;  // Each walks its path.
+    if (++m_cycles > k_most_reports) return;
+    std::vector<std::string> names;
+    for (auto tree = std::ranges::find(path, child.motion.index); tree != path.end(); ++tree)
+      names.push_back(shorten(m_graph.blend_trees[*tree].name));
+    report("blend-tree", child.origin, fmt::format("the blend tree `{}` would hold itself", names.front()),
+           "the cycle is " + list_some(names, 10));
+  }
+
   void check_transition(const Transition& transition) {
-    const State& destination = m_graph.states[transition.destination];
-    const Index layer = m_graph.machines[destination.machine].layer;
+    const auto [kind, index] = transition.destination;
+    if (kind != Destination::Kind::state && kind != Destination::Kind::machine) return;
+    const Index layer = kind == Destination::Kind::state ? layer_of_state(index) : m_graph.machines[index].layer;
     if (layer == transition.layer) return;
-    const auto name_of = [&](Index i) { return shorten(m_graph.machines[m_graph.layers[i]].name); };
     report("transition-target", transition.origin,
            fmt::format("a transition in the layer `{}` cannot go to `{}`, which is in the layer `{}`",
-                       name_of(transition.layer), shorten(destination.name), name_of(layer)));
+                       layer_name(transition.layer), shorten(describe(m_graph, transition.destination)),
+                       layer_name(layer)));
+  }
+
+  void check_syncing(const Layer& layer) {
+    if (layer.synced_to && m_graph.layers[*layer.synced_to].synced_to) {
+      report("synced-layer", layer.origin,
+             fmt::format("`{}` is synced to `{}`, which has no states of its own", shorten(layer.name),
+                         layer_name(*layer.synced_to)));
+    }
+    for (const SyncedState& synced : layer.synced_states) {
+      if (layer.synced_to == layer_of_state(synced.state)) continue;
+      report("synced-layer", synced.origin,
+             fmt::format("`{}` is not synced to the layer of `{}`", shorten(layer.name),
+                         shorten(m_graph.states[synced.state].name)));
+    }
   }
 
   const Graph& m_graph;
   Diagnostics& m_diagnostics;
   std::unordered_map<std::string, const Location*> m_names;
+  size_t m_cycles = 0;
 };
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "worker/controller/validation.hpp"
-#include "worker/dsl/session.hpp"
+#include "worker/dsl/calls.hpp"
 #include "worker/script/standard.hpp"
 
 namespace sinew::dsl {
@@ -13,49 +13,36 @@ namespace {
 
 constexpr size_t k_most_diagnostics = 500;
 
-void add_context_functions(script::Library& library) {
-  library.add("AnimatorAsCode", "", [](const Call& c) {
-    if (!session(c).context) session(c).context = graph(c).system_name.origin = graph(c).asset_key.origin = origin(c);
-    return handle("Aac");
-  });
-  library.add("system_name", "Aac, string", [](const Call& c) {
-    graph(c).system_name = {text_argument(c, 1), origin(c)};
-    return c[0];
-  });
-  library.add("asset_key", "Aac, string", [](const Call& c) {
-    graph(c).asset_key = {text_argument(c, 1), origin(c)};
-    return c[0];
-  });
-  library.add("new_controller", "Aac", [](const Call& c) {
-    if (const std::optional<Location>& first = session(c).controller) {
-      report(c, "one-controller", "a script makes exactly one controller",
-             fmt::format("the first is at {}", to_string(*first)));
-    } else {
-      session(c).controller = origin(c);
-    }
-    return handle("Controller");
-  });
+void settle(controller::Graph& graph) {
+  for (controller::Clip& clip : graph.clips) {
+    std::ranges::for_each(clip.curves, controller::settle_keys);
+    std::ranges::stable_sort(clip.events, {}, &controller::Event::time);
+  }
 }
+
+// Without a controller, clips, masks and the like are still worth building, each as its own file.
+bool needs_controller(const controller::Graph& graph) {
+  const auto overrides_own = [](const controller::OverrideController& own) { return own.base == controller::Link(); };
+  const auto is_exposed = [](const controller::Parameter& parameter) { return parameter.exposure.has_value(); };
+  const bool has_files = !graph.clips.empty() || !graph.masks.empty() || !graph.overrides.empty() ||
+                         !graph.menus.empty() || std::ranges::any_of(graph.parameters, is_exposed);
+  return !has_files || !graph.blend_trees.empty() || std::ranges::any_of(graph.overrides, overrides_own);
+}
+
+}  // namespace
 
 const script::Library& library() {
   static const script::Library instance = [] {
     script::Library built = script::standard_library();
-    add_context_functions(built);
-    add_parameter_functions(built);
-    add_motion_functions(built);
-    add_state_functions(built);
+    for (const auto add : {add_context_calls, add_parameter_calls, add_condition_calls, add_asset_calls, add_clip_calls,
+                           add_curve_calls, add_tree_calls, add_layer_calls, add_state_calls, add_layout_calls,
+                           add_transition_calls, add_behaviour_calls, add_menu_calls, add_toggle_calls})
+      add(built);
     return built;
   }();
   return instance;
 }
 
-void sort_keys(controller::Graph& graph) {
-  for (controller::Clip& clip : graph.clips) {
-    for (controller::Curve& curve : clip.curves) std::ranges::stable_sort(curve.keys, {}, &controller::Key::time);
-  }
-}
-
-// What was printed comes first, as it happened. A fault in a loop is reported once, and errors outlast warnings.
 void tidy(Diagnostics& diagnostics) {
   const auto faults = std::ranges::stable_partition(diagnostics, [](auto& d) { return d.severity == Severity::note; });
   std::ranges::stable_sort(faults, {}, [](const Diagnostic& d) {
@@ -69,16 +56,14 @@ void tidy(Diagnostics& diagnostics) {
   diagnostics.resize(k_most_diagnostics + 1);
 }
 
-}  // namespace
-
 Evaluation evaluate(Sources& sources, const std::string& path, const EvaluationSettings& settings,
                     const std::stop_token& stop) {
-  Session session(settings);
+  Session session(sources, settings);
   Evaluation result;
   auto extent = controller::Extent::whole;
   try {
     script::Machine(library(), sources, session, settings.limits, stop).run(path);
-    if (session.context && !session.controller) {
+    if (session.context && !session.controller && needs_controller(session.graph)) {
       session.diagnostics.push_back(
           error("one-controller", *session.context, "the script makes no controller", "call aac.new_controller()"));
     }
@@ -87,7 +72,7 @@ Evaluation evaluate(Sources& sources, const std::string& path, const EvaluationS
     extent = controller::Extent::partial;
   }
   if (session.context) {
-    sort_keys(session.graph);
+    settle(session.graph);
     controller::validate(session.graph, extent, session.diagnostics);
     if (extent == controller::Extent::whole) result.graph = std::move(session.graph);
   }

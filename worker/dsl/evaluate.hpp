@@ -7,7 +7,7 @@
 
 #include "worker/base/sources.hpp"
 #include "worker/controller/graph.hpp"
-#include "worker/script/meter.hpp"
+#include "worker/script/library.hpp"
 
 namespace sinew::dsl {
 
@@ -22,6 +22,12 @@ struct EvaluationSettings {
   // Takes what the script prints. Without it, the first lines become notes among the diagnostics.
   std::function<void(std::string_view)> print;
 };
+
+// Rhai's functions and the calls that make controllers.
+const script::Library& library();
+
+// What was printed comes first, as it happened. A fault in a loop is reported once, and errors outlast warnings.
+void tidy(Diagnostics& diagnostics);
 
 // Runs a script and validates what it built. Faults that let the script go on are all reported together.
 // Throws only Cancelled.

@@ -1,106 +1,93 @@
-// Parameters, and the conditions that comparing them gives.
 #include <fmt/core.h>
 
-#include <array>
-#include <cmath>
-
 #include "worker/base/text.hpp"
-#include "worker/dsl/session.hpp"
-#include "worker/script/format.hpp"
+#include "worker/controller/vrchat.hpp"
+#include "worker/dsl/calls.hpp"
 
 namespace sinew::dsl {
 namespace {
 
-using controller::Comparison;
 using controller::ParameterType;
-using script::Operator;
-using script::Type;
+namespace vrchat = controller::vrchat;
 
-constexpr std::array k_handle_types = {"FloatParam", "IntParam", "BoolParam"};
+controller::Parameter& parameter(const Call& c) { return graph(c).parameters[index_of(c[0])]; }
 
-struct ConditionValue final : script::HostObject {
-  explicit ConditionValue(const controller::Condition& held) : condition(held) {}
-  std::string_view type_name() const override { return "Condition"; }
-  bool equals(const HostObject& other) const override { return &other == this; }
-  controller::Condition condition;
-};
+double stored_value(const Call& c, const Value& value, size_t slot) {
+  return slot == 0 ? to_number(c, value) : (slot == 1 ? to_integer(c, value) : static_cast<int>(to_flag(value)));
+}
+
+void set_default(const Call& c, controller::Parameter& own, const Value& value) {
+  own.defaults[own.default_slot()] = stored_value(c, value, own.default_slot());
+}
 
 Value declare(const Call& c, ParameterType type) {
-  double value = 0;
-  if (c.size() == 3) {
-    value = type == ParameterType::floating ? number_argument(c, 2) : integer_argument(c, 2);
-  }
-  graph(c).parameters.push_back({text_argument(c, 1), type, value, origin(c)});
-  return handle(k_handle_types[static_cast<size_t>(type)], graph(c).parameters.size() - 1);
+  controller::Parameter own{new_part(c), type};
+  if (c.size() == 3) set_default(c, own, c[2]);
+  return parameter_handle(c, append(graph(c).parameters, std::move(own)));
 }
 
-// `parameter op value`, where the value is argument `value_index`.
-Value compare(const Call& c, Operator op, size_t value_index) {
-  const Value& value = c[value_index];
-  controller::Condition condition{index_of(c[1 - value_index]), Comparison::equal};
-  const controller::Parameter& parameter = graph(c).parameters[condition.parameter];
-  const auto refuse = [&](std::string_view problem, std::string hint = {}) {
-    constexpr std::array k_words = {"a float", "an int", "a bool"};
+Value find_parameter(const Call& c) {
+  if (const auto index = session(c).parameter_names.find(graph(c).parameters, c[1].text()))
+    return parameter_handle(c, *index);
+  std::vector<std::string> names;
+  for (const controller::Parameter& own : graph(c).parameters) names.push_back(own.name);
+  script::Meter::current().spend(100 * names.size());
+  throw ScriptError(fmt::format("there is no parameter `{}`", shorten(c[1].text())), did_you_mean(c[1].text(), names));
+}
+
+Value built_in(const Call& c) {
+  const std::optional<ParameterType> type = vrchat::built_in_type(c[1].text());
+  if (!type)
+    throw ScriptError(fmt::format("`{}` is not one of VRChat's parameters", shorten(c[1].text())),
+                      did_you_mean(c[1].text(), vrchat::built_in_names()));
+  return session(c).parameter_names.find(graph(c).parameters, c[1].text()) ? find_parameter(c) : declare(c, *type);
+}
+
+void expose(const Call& c) {
+  const Settings settings(c, {"type", "saved", "synced"});
+  controller::Parameter& own = parameter(c);
+  if (vrchat::built_in_type(own.name))
     report(c, "parameter-type",
-           fmt::format("`{}` is {} parameter, so {}", shorten(parameter.name),
-                       k_words[static_cast<size_t>(parameter.type)], problem),
-           std::move(hint));
-  };
-
-  const bool is_bool = parameter.type == ParameterType::boolean;
-  const bool is_fraction = value.is(Type::floating) && value.number() != std::floor(value.number());
-  if (is_bool ? !value.is(Type::boolean)
-              : !value.is_number() || (parameter.type == ParameterType::integer && is_fraction)) {
-    refuse(fmt::format("it cannot be compared with {}", shorten(script::to_text(value, script::Style::debug).text())));
-  } else if (op != Operator::equal && op != Operator::not_equal && is_bool) {
-    refuse("only `==` and `!=` work on it");
-  } else if (op == Operator::less_or_equal || op == Operator::greater_or_equal) {
-    refuse(fmt::format("Unity has no `{}` for it", spelling(op)), "use `<` or `>`");
-  } else if (is_bool) {
-    condition.comparison = value.boolean() == (op == Operator::equal) ? Comparison::is_true : Comparison::is_false;
-  } else {
-    const bool is_greater = (op == Operator::greater) == (value_index == 1);
-    condition.threshold = number_argument(c, value_index);
-    if (op != Operator::equal) {
-      condition.comparison =
-          op == Operator::not_equal ? Comparison::not_equal : (is_greater ? Comparison::greater : Comparison::less);
-    }
+           fmt::format("VRChat sets `{}` itself, so it cannot be an expression parameter", own.name));
+  controller::Exposure exposure =
+      own.exposure.value_or(controller::Exposure{std::min(own.type, ParameterType::boolean)});
+  if (const Value* type = settings.find("type")) {
+    exposure.type = static_cast<ParameterType>(to_choice(*type, std::span(controller::k_type_names).first(3)));
+    session(c).exposed_by_menu.erase(index_of(c[0]));
   }
-  return Value::make<ConditionValue>(condition);
-}
-
-void add_condition(const Call& c, const Value& value) {
-  if (script::type_name(value) == "Condition") {
-    script::Meter::current().take_memory(128);
-    graph(c).transitions[index_of(c[0])].conditions.push_back(value.as<ConditionValue>().condition);
-    return;
-  }
-  report(c, "not-a-condition", fmt::format("expected a condition, found {}", script::type_name(value)),
-         "compare a parameter, as in `speed > 0.1` or `sitting == true`");
+  if (const Value* saved = settings.find("saved")) exposure.is_saved = to_flag(*saved);
+  if (const Value* synced = settings.find("synced")) exposure.is_synced = to_flag(*synced);
+  own.exposure = exposure;
 }
 
 }  // namespace
 
-void add_parameter_functions(script::Library& library) {
+Value parameter_handle(const Call& call, Index index) {
+  constexpr std::array k_types = {"FloatParam", "IntParam", "BoolParam", "TriggerParam"};
+  return handle(k_types[static_cast<size_t>(graph(call).parameters[index].type)], index);
+}
+
+void add_parameter_calls(Library& library) {
   library.add("float_param", "Aac, string, number?", [](const Call& c) { return declare(c, ParameterType::floating); });
   library.add("int_param", "Aac, string, i64?", [](const Call& c) { return declare(c, ParameterType::integer); });
   library.add("bool_param", "Aac, string, bool?", [](const Call& c) { return declare(c, ParameterType::boolean); });
+  library.add("trigger_param", "Aac, string, bool?", [](const Call& c) { return declare(c, ParameterType::trigger); });
+  library.add("find_param", "Aac, string", find_parameter);
+  library.add("vrchat_param", "Aac, string", built_in);
+  library.add("gesture", "Aac, string", [](const Call& c) { return Value(to_choice(c[1], vrchat::k_gestures)); });
+  library.add("viseme", "Aac, string", [](const Call& c) { return Value(to_choice(c[1], vrchat::k_visemes)); });
 
-  for (const Operator op : {Operator::equal, Operator::not_equal, Operator::less, Operator::less_or_equal,
-                            Operator::greater, Operator::greater_or_equal}) {
-    library.add(spelling(op), fmt::format("{0}, number|bool|string|{0}", k_parameter_types),
-                [op](const Call& c) { return compare(c, op, 1); });
-    library.add(spelling(op), fmt::format("number|bool|string, {}", k_parameter_types),
-                [op](const Call& c) { return compare(c, op, 0); });
-  }
-
-  library.add("when", "Transition, any", [](const Call& c) {
-    add_condition(c, c[1]);
-    return c[0];
-  });
-  library.add("when_all", "Transition, array", [](const Call& c) {
-    for (const Value& condition : c[1].as<script::Array>().items) add_condition(c, condition);
-    return c[0];
+  add_setter(library, "default_value", k_parameter + ", number|bool",
+             [](const Call& c) { set_default(c, parameter(c), c[1]); });
+  add_setter(library, "expose", k_parameter + ", map?", expose);
+  add_setter(library, "not_in_animator", k_parameter, [](const Call& c) { parameter(c).is_in_animator = false; });
+  add_setter(library, "unused", k_parameter + ", map", [](const Call& c) {
+    const Settings settings(c, std::span(controller::k_type_names).first(3));
+    for (size_t slot = 0; slot < 3; ++slot) {
+      const Value* value = settings.find(controller::k_type_names[slot]);
+      if (value != nullptr && slot != parameter(c).default_slot())
+        parameter(c).defaults[slot] = stored_value(c, *value, slot);
+    }
   });
 }
 

@@ -1,96 +1,107 @@
-// Layers, machines, states and transitions.
+// Machines and states.
 #include <fmt/core.h>
 
-#include "worker/dsl/session.hpp"
+#include "worker/base/text.hpp"
+#include "worker/dsl/calls.hpp"
 
 namespace sinew::dsl {
 namespace {
 
-using controller::Transition;
-
-constexpr size_t k_deepest_machine = 64;
-
-controller::GridPosition position_arguments(const Call& c) { return {integer_argument(c, 2), integer_argument(c, 3)}; }
-
-Value add_layer(const Call& c) {
-  controller::Graph& g = graph(c);
-  g.machines.push_back(
-      {.name = text_argument(c, 1), .layer = static_cast<Index>(g.layers.size()), .origin = origin(c)});
-  g.layers.push_back(static_cast<Index>(g.machines.size() - 1));
-  return handle("Layer", g.layers.back());
-}
+controller::State& state(const Call& c) { return graph(c).states[index_of(c[0])]; }
 
 Value add_sub_machine(const Call& c) {
   std::vector<controller::Machine>& machines = graph(c).machines;
   const Index parent = index_of(c[0]);
   size_t depth = 0;
   for (std::optional<Index> above = parent; above; above = machines[*above].parent) ++depth;
-  if (depth > k_deepest_machine) {
-    throw script::ScriptError::limit(fmt::format("sub-machines may be nested {} deep", k_deepest_machine));
+  if (depth > controller::k_deepest_machine)
+    throw ScriptError::limit(fmt::format("sub-machines may be nested {} deep", controller::k_deepest_machine));
+  const Index index = append(machines, {new_part(c), machines[parent].layer, parent, place_node(c, parent)});
+  machines[parent].machines.push_back(index);
+  return handle("SubMachine", index);
+}
+
+template <typename Node>
+Index find_node(const Call& c, const std::vector<Index>& list, const std::vector<Node>& nodes, std::string_view what) {
+  script::Meter::current().spend(list.size());
+  for (const Index index : list) {
+    if (nodes[index].name == c[1].text()) return index;
   }
-  machines.push_back({.name = text_argument(c, 1),
-                      .layer = machines[parent].layer,
-                      .parent = parent,
-                      .position = position_arguments(c),
-                      .origin = origin(c)});
-  machines[parent].machines.push_back(static_cast<Index>(machines.size() - 1));
-  return handle("SubMachine", machines.size() - 1);
+  std::vector<std::string> names;
+  for (const Index index : list) names.push_back(nodes[index].name);
+  script::Meter::current().spend(100 * list.size());
+  throw ScriptError(
+      fmt::format("`{}` has no {} `{}`", shorten(graph(c).machines[index_of(c[0])].name), what, shorten(c[1].text())),
+      did_you_mean(c[1].text(), names));
 }
 
-Value add_state(const Call& c) {
+void choose_default(const Call& c) {
   controller::Graph& g = graph(c);
-  g.states.push_back(
-      {.name = text_argument(c, 1), .machine = index_of(c[0]), .position = position_arguments(c), .origin = origin(c)});
-  g.machines[index_of(c[0])].states.push_back(static_cast<Index>(g.states.size() - 1));
-  return handle("State", g.states.size() - 1);
+  controller::Machine& machine = g.machines[index_of(c[0])];
+  const Index chosen = c[1].is(Type::unit) ? controller::k_none : index_of(c[1]);
+  if (chosen == controller::k_none || g.machines[g.states[chosen].machine].layer == machine.layer) {
+    machine.chosen_default = chosen;
+  } else {
+    report(c, "transition-target",
+           fmt::format("`{}` cannot start in `{}`, which is in another layer", shorten(machine.name),
+                       shorten(g.states[chosen].name)));
+  }
 }
 
-Value add_transition(const Call& c) {
-  controller::Graph& g = graph(c);
-  const bool is_from_state = script::type_name(c[0]) == "State";
-  const Index from = index_of(c[0]);
-  controller::Machine& machine = g.machines[is_from_state ? g.states[from].machine : from];
-  g.transitions.push_back({.layer = machine.layer, .destination = index_of(c[1]), .origin = origin(c)});
-  const auto index = static_cast<Index>(g.transitions.size() - 1);
-  (is_from_state ? g.states[from].transitions : machine.any_state_transitions).push_back(index);
-  return handle("Transition", index);
+void set_unused(const Call& c) {
+  const Settings settings(c, {"speed", "mirror", "cycle_offset", "time", "position"});
+  for (size_t i = 0; i < controller::k_drive_names.size(); ++i) {
+    const Value* name = settings.find(controller::k_drive_names[i]);
+    if (name != nullptr && !state(c).parameters[i].is_active) state(c).parameters[i].name = to_text(*name);
+  }
+  if (const Value* position = settings.find("position")) state(c).unused_position = to_point(c, *position);
 }
 
-void add_transition_settings(script::Library& library) {
-  const auto add = [&](std::string_view name, std::string_view signature, void (*set)(const Call&, Transition&)) {
-    library.add(name, signature, [set](const Call& c) {
-      set(c, graph(c).transitions[index_of(c[0])]);
-      return c[0];
+void add_state_settings(Library& library) {
+  for (const char* name : {"set_clip", "set_motion"})
+    add_setter(library, name, "State, " + k_motion, [](const Call& c) { state(c).motion = to_link(c[1]); });
+  add_setter(library, "speed", "State, number", [](const Call& c) { state(c).speed = to_number(c, c[1]); });
+  add_setter(library, "cycle_offset", "State, number",
+             [](const Call& c) { state(c).cycle_offset = to_number(c, c[1]); });
+  add_setter(library, "mirror", "State, bool?", [](const Call& c) { state(c).is_mirrored = optional_flag(c); });
+  add_setter(library, "foot_ik", "State, bool?", [](const Call& c) { state(c).has_foot_ik = optional_flag(c); });
+  add_setter(library, "write_defaults", "State, bool",
+             [](const Call& c) { state(c).writes_defaults = c[1].boolean(); });
+  add_setter(library, "tagged", "State, string", [](const Call& c) { state(c).tag = to_text(c[1]); });
+  for (size_t i = 0; i < controller::k_drive_names.size(); ++i) {
+    const std::string_view name = controller::k_drive_names[i];
+    add_setter(library, fmt::format("{}_parameter", name), "State, " + k_parameter_name, [i, name](const Call& c) {
+      state(c).parameters[i] = {
+          to_parameter_name(c, c[1], type_for(static_cast<controller::Drive>(i)), fmt::format("a state's {}", name)),
+          true};
     });
-  };
-  add("duration", "Transition, number",
-      [](const Call& c, Transition& t) { t.duration = time_argument(c, 1, "a duration"); });
-  add("exit_time", "Transition, number", [](const Call& c, Transition& t) {
-    t.has_exit_time = true;
-    t.exit_time = time_argument(c, 1, "an exit time");
-  });
-  add("no_exit_time", "Transition", [](const Call&, Transition& t) { t.has_exit_time = false; });
-  add("to_self", "Transition", [](const Call&, Transition& t) { t.can_go_to_self = true; });
-  add("source_interruption", "Transition", [](const Call&, Transition& t) { t.has_source_interruption = true; });
-  add("ordered_interruption", "Transition, bool",
-      [](const Call& c, Transition& t) { t.has_ordered_interruption = c[1].boolean(); });
+  }
+  add_setter(library, "unused", "State, map", set_unused);
 }
 
 }  // namespace
 
-void add_state_functions(script::Library& library) {
-  library.add("layer", "Controller, string", add_layer);
-  library.add("sub_machine", "Layer|SubMachine, string, i64, i64", add_sub_machine);
-  library.add("state", "Layer|SubMachine, string, i64, i64", add_state);
-  library.add("any_state", "Layer|SubMachine", [](const Call& c) { return handle("AnyState", index_of(c[0])); });
-  for (const char* name : {"set_clip", "set_motion"}) {
-    library.add(name, "State, Clip|BlendTree", [](const Call& c) {
-      graph(c).states[index_of(c[0])].motion = to_motion(c[1]);
-      return c[0];
-    });
+Index add_state(const Call& call, Index machine, controller::Part part) {
+  const Index index = append(graph(call).states, {std::move(part), machine, place_node(call, machine)});
+  graph(call).machines[machine].states.push_back(index);
+  return index;
+}
+
+void add_state_calls(Library& library) {
+  for (const char* signature : {"Layer|SubMachine, string", "Layer|SubMachine, string, number, number"}) {
+    library.add("sub_machine", signature, add_sub_machine);
+    library.add("state", signature,
+                [](const Call& c) { return handle("State", add_state(c, index_of(c[0]), new_part(c))); });
   }
-  library.add("transition_to", "State|AnyState, State", add_transition);
-  add_transition_settings(library);
+  library.add("find_state", "Layer|SubMachine, string", [](const Call& c) {
+    return handle("State", find_node(c, graph(c).machines[index_of(c[0])].states, graph(c).states, "state"));
+  });
+  library.add("find_sub_machine", "Layer|SubMachine, string", [](const Call& c) {
+    return handle("SubMachine",
+                  find_node(c, graph(c).machines[index_of(c[0])].machines, graph(c).machines, "sub-machine"));
+  });
+  add_setter(library, "default_state", "Layer|SubMachine, State|()", choose_default);
+  add_state_settings(library);
 }
 
 }  // namespace sinew::dsl

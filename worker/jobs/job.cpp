@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <stdexcept>
+
 #include "worker/base/path.hpp"
-#include "worker/dsl/evaluate.hpp"
-#include "worker/formats/unity/controller_writer.hpp"
+#include "worker/jobs/controller_job.hpp"
 #include "worker/jobs/conversion.hpp"
 #include "worker/jobs/formats.hpp"
 
@@ -12,39 +14,35 @@ namespace sinew::jobs {
 namespace {
 
 // Raise a kind's version with any change to the artifacts or diagnostics that it gives for the same input.
-constexpr int k_controller_version = 1;
+constexpr int k_controller_version = 2;
 constexpr int k_conversion_version = 2;
-
-void build_controller(const Job& job, Sources& sources, Artifacts& artifacts, Diagnostics& diagnostics,
-                      const std::stop_token& stop) {
-  dsl::Evaluation evaluation = dsl::evaluate(sources, job.source, {}, stop);
-  diagnostics = std::move(evaluation.diagnostics);
-  if (!evaluation.graph) return;
-  if (has_errors(diagnostics)) return unity::check_stored_clips(*evaluation.graph, sources, diagnostics);
-  const std::string name(stem_of(job.source));
-  unity::write_controller(std::move(*evaluation.graph), name, {job.options.get<bool>("write_defaults")}, sources,
-                          artifacts.open(name + ".controller"), diagnostics);
-}
-
-void build_clips(const Job& job, Sources& sources, Artifacts& artifacts, Diagnostics& diagnostics,
-                 const std::stop_token& stop) {
-  convert({job, job.output_stem()}, artifacts, {sources, diagnostics, stop});
-}
 
 }  // namespace
 
+std::string Artifacts::guid_of(const std::string& /*name*/) { throw std::logic_error("these artifacts have no GUIDs"); }
+void Artifacts::require(const Requirement& /*requirement*/) { throw std::logic_error("no other job can be run here"); }
+
+Job job_for(const Requirement& requirement) {
+  return {JobKind::conversion, requirement.model, read_options(requirement), true, requirement.stem};
+}
+
 std::string Job::identity() const {
   const int version = kind == JobKind::controller ? k_controller_version : k_conversion_version;
-  return fmt::format("{} {} {} {}:{} {}", to_string(kind), version, is_requested, source.size(), source,
-                     options.canonical_text());
+  return fmt::format("{} {} {} {}:{} {}{}", to_string(kind), version, is_requested, source.size(), source,
+                     options.canonical_text(), required_as.empty() ? "" : " as " + required_as);
 }
 
 std::string Job::output_stem() const {
+  if (!required_as.empty()) return required_as;
   const auto& name = options.get<std::string>("name");
   return name.empty() ? std::string(stem_of(source)) : safe_file_name(name);
 }
 
-bool is_output(std::string_view path) { return path.ends_with(".controller") || is_conversion_output(path); }
+bool is_output(std::string_view path) {
+  constexpr std::array k_of_scripts = {".controller", ".overrideController", ".mask", ".asset", ".tcontroller"};
+  return is_conversion_output(path) ||
+         std::ranges::any_of(k_of_scripts, [&](const char* extension) { return path.ends_with(extension); });
+}
 
 std::optional<JobKind> kind_of_source(std::string_view path) {
   if (extension_of(path) == ".rhai") return JobKind::controller;
@@ -56,7 +54,11 @@ std::string_view to_string(JobKind kind) { return kind == JobKind::controller ? 
 Diagnostics run(const Job& job, Sources& sources, Artifacts& artifacts, const std::stop_token& stop) {
   Diagnostics diagnostics;
   try {
-    (job.kind == JobKind::controller ? build_controller : build_clips)(job, sources, artifacts, diagnostics, stop);
+    if (job.kind == JobKind::controller) {
+      build_controller(job, artifacts, {sources, diagnostics, stop});
+    } else {
+      convert({job, job.output_stem(), !job.required_as.empty()}, artifacts, {sources, diagnostics, stop});
+    }
   } catch (const InputError& fault) {
     diagnostics.push_back(fault.diagnostic());
   }

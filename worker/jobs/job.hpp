@@ -8,6 +8,7 @@
 #include "worker/base/sources.hpp"
 #include "worker/jobs/options.hpp"
 #include "worker/jobs/report.hpp"
+#include "worker/jobs/requirement.hpp"
 
 // A job is a pure function from its description and the bytes that it reads to artifacts and diagnostics. It touches
 // no disk, clock or network of its own, so its result can be cached, and it can run anywhere.
@@ -19,6 +20,7 @@ struct Job {
   Options options;
   // The user asked for this source by a rule, so a model that is no humanoid is an error and not just passed over.
   bool is_requested = false;
+  std::string required_as;  // If a script requires it: the stem of the one file that it makes.
 
   // Everything but the inputs' bytes that the result depends on.
   std::string identity() const;
@@ -28,6 +30,9 @@ struct Job {
 
   bool operator==(const Job&) const = default;
 };
+
+// Throws InputError.
+Job job_for(const Requirement& requirement);
 
 // Whether a job could have written a file with this extension.
 bool is_output(std::string_view path);
@@ -46,6 +51,12 @@ class Artifacts {
 
   // Of a clip in an artifact.
   virtual void report(const ClipReport& clip) = 0;
+
+  // Only a script's job calls these two, and without them they throw std::logic_error.
+
+  // That which an artifact of this name gets, so that another can refer to it. The answer is an input of the job.
+  virtual std::string guid_of(const std::string& name);
+  virtual void require(const Requirement& requirement);
 };
 
 // The job has failed if there is an error among the diagnostics, and its artifacts are then to be discarded.

@@ -14,7 +14,7 @@ class Table {
     add_root_motion();
     add_additive();
     add_events();
-    add(Scope::rule, "write_defaults", "", false, "Turn Write Defaults on in every state").kind = JobKind::controller;
+    add_controller();
   }
 
   std::vector<OptionInfo> options;
@@ -104,6 +104,16 @@ class Table {
     add_text(Scope::clip, "additive_source", "FILE", "The file that holds the reference clip");
     add_text(Scope::clip, "additive_clip", "NAME", "The reference clip");
     add_number(Scope::clip, "additive_frame", "FRAME", {0, 1e9}, "The reference frame, counted from that clip's start");
+  }
+
+  void add_controller() {
+    const size_t first = options.size();
+    add(Scope::rule, "write_defaults", "", false, "Write Defaults, where a script does not set them");
+    add_text(Scope::rule, "engine", "ENGINE", "What the controller is for", {"unity", "tallow"});
+    add(Scope::rule, "avatar", "FILE", TextList(),
+        "Check paths and blend shapes against this model or prefab; any more are what the prefab is made from");
+    add(Scope::rule, "allow", "CODE[:NAME]", TextList(), "Silence a lint, or only for the part of this name");
+    for (OptionInfo& option : std::span(options).subspan(first)) option.kind = JobKind::controller;
   }
 
   void add_events() {

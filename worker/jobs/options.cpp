@@ -7,6 +7,7 @@
 
 #include "worker/base/text.hpp"
 #include "worker/humanoid/bones.hpp"
+#include "worker/lint/lint.hpp"
 
 namespace sinew::jobs {
 namespace {
@@ -107,6 +108,9 @@ std::optional<std::string> check_option(const OptionInfo& option, const OptionVa
     for (const Options& record : *records) {
       if (std::optional<std::string> problem = check_record(option, record)) return problem;
     }
+  }
+  for (const std::string& entry : option.name == "allow" ? std::get<TextList>(value) : TextList()) {
+    if (std::optional<std::string> problem = lint::check_allowance(entry)) return problem;
   }
   if (option.name == "bounds") return check_bounds(std::get<NumberList>(value));
   return option.name.ends_with("bones") ? check_bones(std::get<NameTable>(value)) : std::nullopt;

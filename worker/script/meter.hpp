@@ -43,6 +43,7 @@ class Meter {
     m_memory_left -= bytes;
     owe(4 + bytes / 16);
   }
+  void return_memory(size_t bytes) { m_memory_left += bytes; }
 
   // Small blocks are recycled within the run, which is several times as fast as the general allocator. They count
   // towards the limit from their first use to the run's end.
@@ -58,7 +59,7 @@ class Meter {
 
   void release(void* memory, size_t bytes) {
     if (bytes > k_largest_block) {
-      m_memory_left += bytes;
+      return_memory(bytes);
       return ::operator delete(memory);
     }
     *static_cast<void**>(memory) = std::exchange(m_free_blocks[size_class(bytes)], memory);

@@ -110,7 +110,7 @@ TEST(Controller, AnyStateInASubMachineGoesToEachOfItsStatesFirst) {
 TEST(Controller, RefusesATransitionThatWouldExplode) {
   const std::string script =
       k_preamble + k_two_states + "let x = a.transition_to(b); for n in 0..70 { x.when(f != n); }";
-  EXPECT_THAT(summaries(run_job("a.rhai", {{"a.rhai", script}}).diagnostics), ElementsAre(HasSubstr("[limit]")));
+  EXPECT_THAT(summaries(run_job("a.rhai", {{"a.rhai", script}}).diagnostics), testing::Contains(HasSubstr("[limit]")));
 }
 
 TEST(Controller, TreesAreSortedAndDirectOnesWriteDefaults) {
@@ -238,7 +238,7 @@ TEST(AnimationStore, SaysWhyAClipCannotBeUsed) {
   const auto with = [&](const std::string& text) { return faults({{"Assets/Clips/Wave.anim", text}}).at(0); };
   EXPECT_THAT(
       faults({}, R"(aac.clip("");)"),
-      ElementsAre(HasSubstr("[empty-name]"), HasSubstr("a.rhai:2:68: there is no clip `Assets/Clips/Wave.anim`")));
+      ElementsAre(HasSubstr("a.rhai:2:68: there is no clip `Assets/Clips/Wave.anim`"), HasSubstr("[empty-name]")));
   EXPECT_THAT(faults({}, R"(store.clip("../../../x");)"), ElementsAre(HasSubstr("outside the project")));
   EXPECT_THAT(with(replaced(k_stored, "m_Legacy: 0", "m_Legacy: 1")), HasSubstr("Wave.anim:6: this is a legacy clip"));
   EXPECT_THAT(with(replaced(k_stored, "path: Hat", "path: a: b")), HasSubstr("Wave.anim:13: this is not valid YAML"));

@@ -189,7 +189,7 @@ TEST(JobVersions, StandForTheseOutputs) {
   EXPECT_EQ(describe(jobs::JobKind::conversion, files["Generated/Clips/walker.anim"]),
             "conversion 2 false 0: 6a0c6b6c7fc1ca3f");
   EXPECT_EQ(describe(jobs::JobKind::controller, run_job("character.rhai", files).artifacts.at("character.controller")),
-            "controller 1 false 0: 339ea4e5471087be");
+            "controller 2 false 0: 339ea4e5471087be");
 }
 
 }  // namespace

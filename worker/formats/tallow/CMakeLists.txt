@@ -1,1 +1,1 @@
-sinew_library(tallow PUBLIC sinew_humanoid)
+sinew_library(tallow PUBLIC sinew_controller sinew_humanoid)

@@ -61,24 +61,4 @@ void put_curve_tail(std::string& out, std::string_view attribute, std::string_vi
   out += "    script: {fileID: 0}\n    flags: 0\n";
 }
 
-ClassId class_of(const controller::Curve& curve) {
-  const bool is_object = controller::target_of(curve.property) == controller::CurveTarget::game_object;
-  return is_object ? ClassId::game_object : ClassId::skinned_mesh_renderer;
-}
-
-void put_curve(std::string& out, const controller::Curve& curve) {
-  out += k_curve_head;
-  for (const controller::Key& key : curve.keys) {
-    put(out, "{}{}{}{}{}0{}0{}", k_before_time, number(key.time), k_before_value, number(key.value), k_before_in_slope,
-        k_before_out_slope, k_key_end);
-  }
-  put_curve_tail(out, curve.property, curve.path, class_of(curve));
-}
-
-double duration_of(const controller::Clip& clip) {
-  double duration = 0;
-  for (const controller::Curve& curve : clip.curves) duration = std::max(duration, curve.keys.back().time);
-  return duration;
-}
-
 }  // namespace sinew::unity

@@ -3,7 +3,6 @@
 #include <string>
 #include <string_view>
 
-#include "worker/controller/graph.hpp"
 #include "worker/formats/unity/yaml_values.hpp"
 
 // The parts of an AnimationClip, in order: the head, curves (each a head, keys and a tail), and the tail.
@@ -42,11 +41,5 @@ inline constexpr std::string_view k_before_value = "\n        value: ";
 inline constexpr std::string_view k_before_in_slope = "\n        inSlope: ";
 inline constexpr std::string_view k_before_out_slope = "\n        outSlope: ";
 inline constexpr std::string_view k_key_end = "\n        tangentMode: 0\n";
-
-ClassId class_of(const controller::Curve& curve);
-void put_curve(std::string& out, const controller::Curve& curve);
-
-// The time of the clip's last key.
-double duration_of(const controller::Clip& clip);
 
 }  // namespace sinew::unity

@@ -1,19 +1,25 @@
 #include "worker/formats/unity/meta.hpp"
 
+#include <map>
+
 #include "worker/base/path.hpp"
 #include "worker/formats/unity/yaml_writer.hpp"
 
 namespace sinew::unity {
 
 std::string meta_text(std::string_view asset_path, std::string_view guid) {
-  const std::string extension = extension_of(asset_path);
+  static const std::map<std::string, ClassId> k_classes = {{".anim", ClassId::animation_clip},
+                                                           {".asset", ClassId::script},
+                                                           {".controller", ClassId::animator_controller},
+                                                           {".mask", ClassId::avatar_mask},
+                                                           {".overridecontroller", ClassId::override_controller}};
+  const auto type = k_classes.find(extension_of(asset_path));
   // Unity fills in the importer that the project has for any other kind of file.
-  if (extension != ".anim" && extension != ".controller") return fmt::format("fileFormatVersion: 2\nguid: {}\n", guid);
-  const ClassId type = extension == ".anim" ? ClassId::animation_clip : ClassId::animator_controller;
+  if (type == k_classes.end()) return fmt::format("fileFormatVersion: 2\nguid: {}\n", guid);
   return fmt::format(
       "fileFormatVersion: 2\nguid: {}\nNativeFormatImporter:\n  externalObjects: {{}}\n  mainObjectFileID: {}\n"
       "  userData: \n  assetBundleName: \n  assetBundleVariant: \n",
-      guid, main_file_id(type));
+      guid, main_file_id(type->second));
 }
 
 std::optional<std::string> find_guid(std::string_view meta) {

@@ -156,17 +156,6 @@ void put_children(std::string& out, const YamlNode& node, size_t indent) {
 
 }  // namespace
 
-const YamlNode& YamlNode::operator[](std::string_view name) const {
-  static const YamlNode k_absent;
-  const auto entry = std::ranges::find(children, name, &YamlNode::key);
-  return entry == children.end() ? k_absent : *entry;
-}
-
-YamlNode* YamlNode::find(std::string_view name) {
-  const auto entry = std::ranges::find(children, name, &YamlNode::key);
-  return entry == children.end() ? nullptr : &*entry;
-}
-
 std::vector<AssetObject> read_asset(std::string_view text, const std::string& path) {
   refuse_lfs_pointer(text, path, "unity-syntax");
   if (!text.substr(std::min(text.find_first_not_of(" \t\n"), text.size())).starts_with("%YAML")) {
@@ -190,6 +179,21 @@ YamlNode read_meta(std::string_view text, const std::string& path) {
   std::vector<AssetObject> none;
   const std::string plain = strip_headers(text, path, none);
   return YamlParser(plain, path).read_document();
+}
+
+YamlNode behaviour_head(YamlNode script, std::string_view name) {
+  YamlNode nothing{.kind = YamlNode::Kind::map, .is_flow = true};
+  nothing.set("fileID", "0");
+  YamlNode head{YamlNode::Kind::map};
+  head.set("m_ObjectHideFlags", "1");
+  for (const char* key : {"m_CorrespondingSourceObject", "m_PrefabInstance", "m_PrefabAsset", "m_GameObject"})
+    head.set(key, nothing);
+  head.set("m_Enabled", "1");
+  head.set("m_EditorHideFlags", "0");
+  head.set("m_Script", std::move(script));
+  head.set("m_Name", std::string(name));
+  head.set("m_EditorClassIdentifier", "");
+  return head;
 }
 
 void put_entry(std::string& out, const YamlNode& entry, size_t indent) {

@@ -4,25 +4,12 @@
 #include <string_view>
 #include <vector>
 
+#include "worker/controller/field.hpp"
 #include "worker/formats/unity/yaml_writer.hpp"
 
 namespace sinew::unity {
 
-// Scalars stay text and entries stay in order, so whatever Sinew does not know is written back as it was.
-struct YamlNode {
-  enum class Kind : uint8_t { scalar, list, map };
-
-  Kind kind = Kind::scalar;
-  bool is_flow = false;
-  uint32_t line = 0;
-  std::string key;  // If its parent is a map.
-  std::string text;
-  std::vector<YamlNode> children;
-
-  // An empty scalar if there is no such entry.
-  const YamlNode& operator[](std::string_view name) const;
-  YamlNode* find(std::string_view name);
-};
+using YamlNode = controller::Field;
 
 struct AssetObject {
   int class_id = 0;
@@ -37,6 +24,9 @@ std::vector<AssetObject> read_asset(std::string_view text, const std::string& pa
 
 // Reads a .meta file, which is one plain document. Throws InputError, naming `path`.
 YamlNode read_meta(std::string_view text, const std::string& path);
+
+// The fields that every MonoBehaviour starts with.
+YamlNode behaviour_head(YamlNode script, std::string_view name);
 
 // Writes a map's entry, or a list's item, as Unity would at this indentation.
 void put_entry(std::string& out, const YamlNode& entry, size_t indent);

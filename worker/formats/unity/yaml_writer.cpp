@@ -1,9 +1,6 @@
 #include "worker/formats/unity/yaml_writer.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
-#include <cmath>
 
 #include "worker/base/text.hpp"
 
@@ -41,6 +38,9 @@ std::string_view class_name(ClassId type) {
     case ClassId::animator_controller: return "AnimatorController";
     case ClassId::blend_tree: return "BlendTree";
     case ClassId::state_transition: return "AnimatorStateTransition";
+    case ClassId::transition: return "AnimatorTransition";
+    case ClassId::override_controller: return "AnimatorOverrideController";
+    case ClassId::avatar_mask: return "AvatarMask";
     case ClassId::state: return "AnimatorState";
     case ClassId::state_machine: return "AnimatorStateMachine";
     default: return {};  // Components are only ever referred to.
@@ -57,19 +57,10 @@ std::string scalar(std::string_view text, Context context) {
   return out + '\'';
 }
 
-std::string number(double value) {
-  const auto single = static_cast<float>(value);
-  if (std::isinf(single)) return single < 0 ? "-Infinity" : "Infinity";
-  const bool is_ordinary = single == 0 || (std::abs(single) >= 1e-9F && std::abs(single) < 1e15F);
-  std::array<char, 32> digits{};
-  const auto format = is_ordinary ? std::chars_format::fixed : std::chars_format::scientific;
-  return {digits.data(), std::to_chars(digits.begin(), digits.end(), single, format).ptr};
-}
-
 void put_object_head(std::string& out, ClassId type, FileId id, std::string_view name, int leading_version) {
   put(out, "--- !u!{} &{}\n{}:\n", static_cast<int>(type), id, class_name(type));
   if (leading_version > 0) put(out, "  serializedVersion: {}\n", leading_version);
-  const bool is_hidden = id != main_file_id(type) && type != ClassId::animation_clip;
+  const bool is_hidden = id != main_file_id(type) && type != ClassId::animation_clip && type != ClassId::avatar_mask;
   put(out, "  m_ObjectHideFlags: {}\n", flag(is_hidden));
   out +=
       "  m_CorrespondingSourceObject: {fileID: 0}\n"

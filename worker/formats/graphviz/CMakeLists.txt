@@ -1,0 +1,1 @@
+sinew_library(graphviz PUBLIC sinew_controller)

@@ -1,0 +1,1 @@
+sinew_library(rhai PUBLIC sinew_controller)

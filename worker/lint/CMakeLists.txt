@@ -1,0 +1,1 @@
+sinew_library(lint PUBLIC sinew_controller)

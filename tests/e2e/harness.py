@@ -119,7 +119,7 @@ class Project(contextlib.ExitStack):
                 return {str(path.relative_to(self / folder)): path.read_bytes() for path in files}
 
     def assets(self, folder="Generated"):
-        return sorted(name for name in self.outputs(folder) if name.endswith((".anim", ".controller")))
+        return sorted(name for name in self.outputs(folder) if name.endswith(("anim", "ontroller", ".asset")))
 
     def run(self, *arguments, status=0, program="sinew", env=None, folder="", **options):
         done = subprocess.run([BUILD / "bin" / program, *map(str, arguments)], cwd=self / folder, capture_output=True,

@@ -62,7 +62,9 @@ class Commands(ProjectTest):
         shutil.copytree(ROOT / "examples", self.project.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".sinew", "Generated"))
         self.assertEqual(self.project.run("run", "tools/make_walker.rhai").stdout, WALKER)
         self.assertEqual(self.project.run("build").stderr, "")
-        self.assertEqual(self.project.assets(), ["Clips/walker.anim", "character.controller"])
+        self.assertEqual(self.project.assets(), ["Clips/walker.anim", "avatar.controller", "avatar@Menu.asset", "avatar@Parameters.asset", "character.controller",
+                                                 "locomotion.controller", "locomotion@Limp.anim", "locomotion@Stand.anim", "locomotion@Walk.anim",
+                                                 "locomotion@Wounded.overrideController"])
         jsonschema.validate(tomllib.loads((self.project / "sinew.toml").read_text()), schema("manifest"))
         text = re.sub(r"^(%.*|--- .*)$", lambda line: "---" * (line[0][0] == "-"), self.project.outputs()["character.controller"].decode(), flags=re.M)
         states = [d["AnimatorState"]["m_Name"] for d in yaml.load_all(text, yaml.CBaseLoader) if "AnimatorState" in d]

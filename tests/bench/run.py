@@ -157,8 +157,33 @@ def retargeting(capture, models):
             print(f"{capture.name} onto {target.name} as {out[1:]}, whole program: {seconds * 1000:.0f} ms")
 
 
+def scripts():
+    for program in sorted(FOLDER.rglob("speed/*.rhai")):
+        print(f"`sinew run {program.name}`: {statistics.median(seconds_of(SINEW, 'run', program) for _ in range(21)) * 1000:.1f} ms")
+    for states in (1000, 10_000, 30_000):
+        with Project() as project:
+            project.save("big.rhai", script(0, extra=f"""
+                let speed = aac.float_param("Speed");
+                let states = [];
+                for i in 0..{states} {{ states.push(layer.state(`State ${{i}}`).set_motion(aac.clip(`Clip ${{i}}`).toggle(`Props/${{i}}`, true))); }}
+                for (state, i) in states {{
+                    for k in 1..=5 {{ state.transition_to(states[(i + k) % {states}]).when(step == k && speed > 0.5).duration(0.1); }}
+                }}"""))
+            times = []
+            for _ in range(5):
+                for folder in (".sinew", "Generated"):
+                    shutil.rmtree(project / folder, ignore_errors=True)
+                start = time.perf_counter()
+                _, status, used = os.wait4(subprocess.Popen([SINEW, "build", project.root], stdout=subprocess.DEVNULL).pid, 0)
+                assert status == 0
+                times.append(time.perf_counter() - start)
+            print(f"Cold build of {states} states, each with a clip and five transitions: {statistics.median(times) * 1000:.0f} ms, "
+                  f"peak {used.ru_maxrss * 1024 / 1e6:.0f} MB (targets for 10,000: 1 s and 300 MB)")
+
+
 def main():
     accuracy()
+    scripts()
     with Project() as project:
         models = find_models(project)
         subprocess.run([BUILD / "bin/sinew-bench-conversion", project.outside, *models], check=True)

@@ -28,7 +28,12 @@ class ParameterChecker {
     for (const controller::Behaviour& behaviour : m_graph.behaviours) note_texts(behaviour.fields);
     for (Index i = 0; i < m_graph.assets.size(); ++i) note_curves({Link::Kind::asset, i});
     for (Index i = 0; i < m_graph.clips.size(); ++i) note_curves({Link::Kind::clip, i});
+    // A model's clip can have curves that set floats, such as IK weights, for a program to read.
+    const bool has_imported_clips = std::ranges::any_of(m_graph.states, [&](const controller::State& state) {
+      return state.motion && state.motion->kind == Link::Kind::asset && m_graph.assets[state.motion->index].type == 3;
+    });
     for (const controller::Parameter& parameter : m_graph.parameters) {
+      if (has_imported_clips && parameter.type == ParameterType::floating) continue;
       if (m_used.contains(parameter.name) || !parameter.is_in_animator || parameter.exposure ||
           vrchat::built_in_type(parameter.name))
         continue;
@@ -80,7 +85,8 @@ class ParameterChecker {
     check(state.transitions, state);
     check_behaviours(state.behaviours, state);
     for (size_t i = 0; i < state.parameters.size(); ++i) {
-      if (!state.parameters[i].is_active) continue;
+      // Some of VRChat's own controllers have the flag with no parameter.
+      if (!state.parameters[i].is_active || state.parameters[i].name.empty()) continue;
       use(
           state.parameters[i].name, fmt::format("the {} of `{}`", controller::k_drive_names[i], shorten(state.name)),
           [&] { return m_linter.owners_of(state); },
@@ -145,7 +151,9 @@ class ParameterChecker {
 
 }  // namespace
 
-void check_parameters(Linter& linter) { ParameterChecker(linter).run(); }
+void check_parameters(Linter& linter) {
+  if (linter.graph.has_controller) ParameterChecker(linter).run();
+}
 
 void check_expressions(Linter& linter) {
   size_t bits = 0;

@@ -72,10 +72,11 @@ class Walk {
   std::vector<Destination> m_next;
 };
 
-// People leave empty states in a graph as headings and credits.
-bool is_label(const controller::State& state) {
-  return state.transitions.empty() && state.behaviours.empty() && state.motion &&
-         state.motion->kind == Link::Kind::nothing;
+// People leave loose states in a graph: empty ones as headings and credits, and others as short cuts to a nested tree.
+bool is_label(const controller::State& state, const std::set<Link>& nested) {
+  if (!state.transitions.empty() || !state.behaviours.empty() || !state.motion) return false;
+  return state.motion->kind == Link::Kind::nothing ||
+         (state.motion->kind == Link::Kind::blend_tree && nested.contains(*state.motion));
 }
 
 }  // namespace
@@ -92,12 +93,17 @@ void check_reachability(Linter& linter) {
     has_transitions[transition.layer] = true;
     if (transition.destination.kind == Destination::Kind::state) is_destination[transition.destination.index] = true;
   }
+  std::set<Link> nested;
+  for (const controller::BlendTree& tree : graph.blend_trees) {
+    for (const controller::BlendChild& child : tree.children) nested.insert(child.motion);
+  }
   // One warning covers a group of states, and is at one that starts it if there is such a one. A state that is allowed
   // is taken to be played by name.
   for (const int pass : {0, 1, 2}) {
     for (Index index = 0; index < graph.states.size(); ++index) {
       const controller::State& state = graph.states[index];
-      if (walk.states[index] || !has_transitions[graph.machines[state.machine].layer] || is_label(state)) continue;
+      if (walk.states[index] || !has_transitions[graph.machines[state.machine].layer] || is_label(state, nested))
+        continue;
       const Owners owners = linter.owners_of(state);
       if (pass == 0 ? !linter.is_allowed("unreachable-state", owners) : pass == 1 && is_destination[index]) continue;
       const size_t others = walk.spread({Destination::Kind::state, index}).size() - 1;

@@ -164,7 +164,7 @@ class ListChecker {
     if (!timing.can_go_to_self || timing.has_exit_time || transition.destination.kind != Destination::Kind::state)
       return;
     const controller::State& state = m_graph.states[transition.destination.index];
-    if (timing.duration == 0 && state.behaviours.empty() && is_still(state)) return;
+    if (state.behaviours.empty() && is_still(state)) return;
     if (std::ranges::none_of(transition.clauses,
                              [&](const controller::Clause& clause) { return can_persist(clause, state); }))
       return;

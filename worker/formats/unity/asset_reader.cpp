@@ -99,6 +99,9 @@ bool is_graph_file(std::string_view path) {
 }
 
 controller::Graph read_graph(Sources& sources, const std::string& path, Diagnostics& warnings) {
+  if (!is_graph_file(path))
+    throw InputError("unknown-format", {path}, "this is not one of Unity's animation assets",
+                     "those are .controller, .overrideController, .anim, .mask and .asset files");
   const AssetFile file(sources.read_required(path, k_largest_asset), path);
   controller::Graph graph{.system_name = {valid_utf8(stem_of(path)), {path}}, .needs_asset_key = false};
   if (extension_of(path) == ".controller") {

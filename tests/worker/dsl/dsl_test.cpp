@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "tests/support/support.hpp"
@@ -96,6 +97,17 @@ TEST(Dsl, ReportsEveryFaultInOneRunAtItsLine) {
   const dsl::Evaluation result = evaluate(script);
   EXPECT_THAT(summaries(result.diagnostics), testing::ElementsAreArray(expected));
   EXPECT_FALSE(result.graph);
+}
+
+TEST(Dsl, TheReferenceHasEveryCall) {
+  std::string words = read_file("docs/scripts.md") + read_file("docs/language.md") + read_file("docs/decompiling.md");
+  std::ranges::replace_if(words, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, ' ');
+  std::vector<std::string> missing = dsl::library().names(nullptr);
+  ASSERT_GT(missing.size(), 200);
+  std::erase_if(missing, [&](const std::string& name) {
+    return std::isalpha(name[0]) == 0 || words.find(" " + name + " ") != std::string::npos;
+  });
+  EXPECT_THAT(missing, IsEmpty());
 }
 
 TEST(Dsl, NeedsItsSettingsAndAController) {

@@ -24,10 +24,11 @@ size_t count_played_trees(const controller::Graph& graph) {
   for (const controller::Layer& layer : graph.layers) {
     for (const controller::SyncedState& synced : layer.synced_states) play(synced.motion);
   }
-  const std::vector<controller::Index> order = trees_children_first(graph);
-  for (auto tree = order.rbegin(); tree != order.rend(); ++tree) {
-    for (const controller::BlendChild& child : graph.blend_trees[*tree].children)
-      play(is_played[*tree] ? child.motion : Link());
+  std::vector<controller::Index> parents_first = trees_children_first(graph);
+  std::ranges::reverse(parents_first);
+  for (const controller::Index tree : parents_first) {
+    for (const controller::BlendChild& child : graph.blend_trees[tree].children)
+      play(is_played[tree] ? child.motion : Link());
   }
   return static_cast<size_t>(std::ranges::count(is_played, true));
 }
@@ -101,7 +102,8 @@ Json summarise(const controller::Graph& graph) {
 std::string describe(const Json& entry) {
   std::vector<std::string> fields;
   for (const auto& [key, value] : entry.items()) {
-    if (key == "name" || value.empty() || value == false || value == "") continue;
+    if (key == "name" || value.empty() || value == false || (value.is_string() && value.get<std::string>().empty()))
+      continue;
     std::vector<std::string> items;
     for (const Json& item : value)
       items.push_back(item.is_string() ? item.get<std::string>()

@@ -117,6 +117,17 @@ class Controllers(unittest.TestCase):
         self.project.run("decompile", "Generated/a.controller", "-o", "a.rhai", "--force")
         self.assertIn("no_asset_key", (self.project / "a.rhai").read_text())
 
+    def test_a_tidy_script_drops_only_what_has_no_effect(self):
+        body = """let f = aac.float_param("F"); let s = controller.layer("L").state("S"); s.driver().{}set(f, 1);
+            s.set_motion(aac.blend_tree("t").simple_1d(f).add_motion((), 0.5){}); s.exits().when(f > 0).duration(1){};"""
+        self.project.save("plain.rhai", START + body.format("", "", ""))
+        self.project.save("full.rhai", START + body.format("entry_fields(#{ chance: 0 }).", '.unused(#{ y: "F", weights: "F" })', ".no_exit_time(0.75).to_self()"))
+        self.project.build()
+        plain, full, tidy = (self.project.run("decompile", f"Generated/{name}.controller", *flags).stdout.replace(name, "")
+                             for name, *flags in (["plain"], ["full"], ["full", "--tidy"]))
+        self.assertNotEqual(full, plain)
+        self.assertEqual(tidy, plain)
+
     def test_lint_checks_an_existing_controller_and_can_be_silenced(self):
         self.project.save("made/a.rhai", START + 'aac.int_param("Spare"); controller.layer("L").state("A").set_motion(aac.clip("c").toggle("Hipz", true).own_file());')
         self.project.run("build", "--out", "Assets")

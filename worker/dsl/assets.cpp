@@ -37,7 +37,7 @@ Value asset_by_path(const Call& c) {
 }
 
 Value asset_by_guid(const Call& c) {
-  const controller::Asset asset{to_text(c[1]), c[2].integer(), c.size() == 4 ? to_integer(c, c[3]) : 2};
+  controller::Asset asset{to_text(c[1]), c[2].integer(), c.size() == 4 ? to_integer(c, c[3]) : 2};
   if (!controller::is_guid(asset.guid))
     throw ScriptError(fmt::format("`{}` is not a GUID", shorten(asset.guid)),
                       "that is 32 hexadecimal digits, as in a .meta file");

@@ -52,6 +52,11 @@ void add_timing_calls(Library& library) {
     t.has_exit_time = false;
     if (c.size() == 2) t.exit_time = to_number(c, c[1]);
   });
+  add("stored", ", map", [](const Call& c, Timing& t) {
+    const Settings settings(c, {"exit_time", "duration"});
+    if (const Value* time = settings.find("exit_time")) t.exit_time = to_number(c, *time);
+    if (const Value* duration = settings.find("duration")) t.duration = to_number(c, *duration);
+  });
   add("to_self", ", bool?", [](const Call& c, Timing& t) { t.can_go_to_self = optional_flag(c); });
   add("interruption", ", string", [](const Call& c, Timing& t) {
     t.interruption = static_cast<controller::Interruption>(to_choice(c[1], controller::k_interruption_names));

@@ -165,7 +165,9 @@ Node Parser::parse_map() {
   std::set<std::string_view> keys;
   parse_list("}", [&] {
     const Token& token = peek();
-    const Value key = token.value.is(Type::string) ? take().value : Value(identifier("a key"));
+    // Rhai refuses a keyword here, but `loop` is the name of an option.
+    const Value key =
+        token.value.is(Type::string) ? take().value : Value(token.is("loop") ? take().text : identifier("a key"));
     if (!keys.insert(key.text()).second) fail(token.position, fmt::format("the key `{}` occurs twice", key.text()));
     adopt(map, literal(token.position, key));
     expect(":", "after the key");

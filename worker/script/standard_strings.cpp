@@ -114,9 +114,9 @@ Values characters_of(std::string_view text) {
 
 Value reversed(std::string_view text) {
   Value result = Value::make<String>();
-  const Values characters = characters_of(text);
-  for (auto character = characters.rbegin(); character != characters.rend(); ++character)
-    append_value(result.edit<String>().text, *character);
+  Values characters = characters_of(text);
+  std::ranges::reverse(characters);
+  for (const Value& character : characters) append_value(result.edit<String>().text, character);
   return result;
 }
 

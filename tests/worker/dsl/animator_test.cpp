@@ -159,7 +159,7 @@ const std::string k_everything = k_preamble + R"(
   layer.default_state(a2).mask(aac.mask("k").body_parts(["head"]).transform("a")).ik_pass();
   layer.entry().transition_to(m).when(b || i > 1); m.exits().when(t); m.transition_to(m).solo();
   a.transition_to(layer).when(!b && f < 2).duration_share(0.5).offset(0.1).interruption("destination_then_source").shown_as("up");
-  a2.exits().no_exit_time(0.7).when(condition("gone", "if", 2)).mute(); layer.any_state().transition_to(a).to_self().when(t);
+  a2.exits().no_exit_time(0.7).when(condition("gone", "if", 2)).mute(); layer.any_state().transition_to(a).to_self().when(t).exit_time(0).stored(#{ exit_time: -0.25 });
   a.driver().set(b, true).add(i, 1).random(b, 0.5).random(i, 1, 4).copy(f, i).entry_fields(#{ preventRepeats: 1 }).remap(f, 0, 1, i, 0, 9);
   m.play_audio(#{ path: "a", clips: [script], volume: [0.5, 1] }).field("future", 1);
   a.behaviour(script).field("z", record([["b", "007"], ["a", [#{ x: 1, y: 2.5, z: 0 }, #{}, []]]])).field("m_Enabled", false);
@@ -170,8 +170,9 @@ TEST(Decompiling, ReachesAFixedPointOnEveryFeature) {
   const std::string script = rhai::write_script(read(build(k_everything)));
   EXPECT_EQ(rhai::write_script(read(build(script))), script);
   for (const char* part : {".when(帽", "let if ="}) EXPECT_THAT(script, Not(HasSubstr(part)));
-  for (const char* part : {R"(["b", "007"])", "#{ x: 1, y: 2.5, z: 0 }", "preventRepeats", "add_motion(k_c, -1)",
-                           "no_exit_time(0.7)", "|| if_param > 1", "pose_space(#{ enter: true })"}) {
+  for (const char* part :
+       {R"(["b", "007"])", "#{ x: 1, y: 2.5, z: 0 }", "preventRepeats", "stored(#{ exit_time: -0.25 })",
+        "add_motion(k_c, -1)", "no_exit_time(0.7)", "|| if_param > 1", "pose_space(#{ enter: true })"}) {
     EXPECT_THAT(script, HasSubstr(part));
   }
 }

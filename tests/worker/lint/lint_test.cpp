@@ -47,19 +47,23 @@ TEST(Lint, EachFindsItsMistakeAndCanBeSilenced) {
 }
 
 TEST(Lint, SoundPatternsRaiseNoAlarm) {
-  for (const char* body :
-       {"y.transition_to(x).when(f > 0.5 && b); y.transition_to(y).when(f > 0.2);",
-        "y.transition_to(x).when(f > 1 && f < 2); y.transition_to(y).when(f != 1 && f != 2);",
-        "y.transition_to(x).when(b).exit_time(0.5); y.transition_to(y).when(b);",
-        "y.transition_to(x).when((b || t) && !b);",
-        "layer.any_state().transition_to(y).when(b); y.transition_to(x).when(b);",
-        "layer.any_state().transition_to(y.set_motion(moving)).when(t).to_self();",
-        "layer.any_state().transition_to(y.set_motion(moving)).when(b).to_self(); y.driver().set(b, false);",
-        R"(layer.state("Credits").set_motion(()); y.transition_to(x).mute();)",
-        R"(let l = controller.layer("By name"); l.state("A"); l.state("B");)",
-        R"(layer.state("Played").allow("unreachable-state").transition_to(layer.state("Next")).when(b);)",
-        R"(controller.toggles("T").toggle("Hat", "Hat"); controller.layer("One").state("A").write_defaults(true);)",
-        "for n in 0..32 { aac.int_param(`n${n}`).expose(); } b.expose(#{ synced: false });"}) {
+  for (
+      const char* body :
+      {"y.transition_to(x).when(f > 0.5 && b); y.transition_to(y).when(f > 0.2);",
+       "y.transition_to(x).when(f > 1 && f < 2); y.transition_to(y).when(f != 1 && f != 2);",
+       "y.transition_to(x).when(b).exit_time(0.5); y.transition_to(y).when(b);",
+       "y.transition_to(x).when((b || t) && !b);",
+       "layer.any_state().transition_to(y).when(b); y.transition_to(x).when(b);",
+       "layer.any_state().transition_to(y.set_motion(moving)).when(t).to_self();",
+       "layer.any_state().transition_to(y.set_motion(moving)).when(b).to_self(); y.driver().set(b, false);",
+       "layer.any_state().transition_to(y).when(b).to_self().duration(0.25); y.time_parameter(\"\");",
+       R"(let t = aac.blend_tree("t").simple_1d(f); y.set_motion(aac.blend_tree("u").simple_1d(f).add_motion(t, 0)); layer.state("Edit").set_motion(t);)",
+       R"(aac.float_param("IKWeight"); y.set_motion(aac.asset_by_guid("0123456789abcdef0123456789abcdef", 7400000, 3));)",
+       R"(layer.state("Credits").set_motion(()); y.transition_to(x).mute();)",
+       R"(let l = controller.layer("By name"); l.state("A"); l.state("B");)",
+       R"(layer.state("Played").allow("unreachable-state").transition_to(layer.state("Next")).when(b);)",
+       R"(controller.toggles("T").toggle("Hat", "Hat"); controller.layer("One").state("A").write_defaults(true);)",
+       "for n in 0..32 { aac.int_param(`n${n}`).expose(); } b.expose(#{ synced: false });"}) {
     EXPECT_EQ(findings(body), "") << body;
   }
 }

@@ -20,8 +20,8 @@ Json or_null(const std::optional<Value>& value) {
 
 // Animator As Crab's reader refuses keys that it does not know, so Sinew's own appear only when they are used.
 void extend(Json& object, const char* key, Json value, const Json& usual = {}) {
-  if (value != usual && !((value.is_array() || value.is_object()) && value.empty()) && value != "")
-    object[key] = std::move(value);
+  const bool is_empty = value.is_string() ? value.get_ref<const std::string&>().empty() : value.empty();
+  if (value != usual && !is_empty) object[key] = std::move(value);
 }
 
 Json number(double value) { return std::isfinite(value) ? Json(value) : Json(controller::stored_number(value)); }

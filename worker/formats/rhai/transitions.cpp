@@ -18,7 +18,7 @@ constexpr size_t k_most_joined = 32;  // Conditions in one expression, and alter
 std::string condition_text(const Script& script, const controller::Condition& condition) {
   const auto& [name, comparison, threshold, is_verbatim] = condition;
   const auto has_type = [&, &own = name](ParameterType type) { return script.parameter(own, type)[0] != '"'; };
-  const std::string variable = script.parameter(name);
+  std::string variable = script.parameter(name);
   if (comparison <= Comparison::is_false && threshold == 0) {
     if (has_type(ParameterType::boolean)) return comparison == Comparison::is_true ? variable : "!" + variable;
     if (has_type(ParameterType::trigger) && comparison == Comparison::is_true) return variable;
@@ -49,11 +49,18 @@ void add_conditions(const Script& script, std::span<const Transition* const> gro
 }
 
 void add_timing(const Timing& timing, const Timing& usual, Pieces& calls) {
+  // Files can hold negative times, which the usual calls refuse.
+  Pieces negative;
+  const auto time = [&](std::string_view name, double value) {
+    negative.add_if(value < 0, "{}: {}", name, number(value));
+    return number(std::max(value, 0.0));
+  };
   if (timing.has_exit_time || differs(timing.exit_time, usual.exit_time))
-    calls.add("{}exit_time({})", timing.has_exit_time ? "" : "no_", number(timing.exit_time));
+    calls.add("{}exit_time({})", timing.has_exit_time ? "" : "no_", time("exit_time", timing.exit_time));
   if (timing.has_fixed_duration != usual.has_fixed_duration || differs(timing.duration, usual.duration)) {
-    calls.add("duration{}({})", timing.has_fixed_duration ? "" : "_share", number(timing.duration));
+    calls.add("duration{}({})", timing.has_fixed_duration ? "" : "_share", time("duration", timing.duration));
   }
+  calls.add_if(!negative.items.empty(), "stored({})", map(negative.items));
   calls.add_if(timing.offset != 0, "offset({})", number(timing.offset));
   calls.add_if(timing.interruption != controller::Interruption::none, "interruption(\"{}\")",
                controller::k_interruption_names[static_cast<size_t>(timing.interruption)]);

@@ -99,6 +99,7 @@ PrefabInstance:
   const std::string both = alone + R"(aac.avatar("m.glb");)";
   EXPECT_EQ(check(alone, "Rig/Anything"), "");
   EXPECT_EQ(check(alone, "Rug"), "missing-path");
+  EXPECT_EQ(check(alone, "Avatar/Rig"), "");
   EXPECT_EQ(check(both, "Rig/Hips/Spine"), "");
   EXPECT_EQ(check(both, "Rig/Hips/Spin"), "missing-path");
   EXPECT_EQ(check(both, "Rig/Hips", "Smile"), "missing-blend-shape");

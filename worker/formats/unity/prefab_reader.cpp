@@ -33,7 +33,14 @@ class PrefabReader {
         m_meshes[m_file.follow(fields["m_GameObject"])] = fields["m_Mesh"]["guid"].text;
     }
     if (m_children[nullptr].empty()) throw InputError("unity-invalid", {m_file.path}, "the prefab has no root object");
-    add(*find_root(), "", 0);
+    const AssetObject& root = *m_children[nullptr].front();
+    const std::vector<const AssetObject*> animated = find_animated();
+    // A controller may be played by any of the Animators, and an instance's own are not in this file.
+    for (const AssetObject* node : animated) add(*node, "", 0);
+    if (animated.empty() || root.class_id == k_prefab_instance) add(root, "", 0);
+    // With no Animator it may be an accessory, which goes directly below an avatar.
+    if (const std::vector<std::string> names = names_of(root); animated.empty() && names.size() == 1)
+      add(root, names[0], 0);
     return std::move(m_result);
   }
 
@@ -44,8 +51,7 @@ class PrefabReader {
     m_children[is_stripped ? m_file.follow(parent->fields["m_PrefabInstance"]) : parent].push_back(&child);
   }
 
-  // The root, unless it has no Animator and just one other object has.
-  const AssetObject* find_root() {
+  std::vector<const AssetObject*> find_animated() const {
     std::vector<const AssetObject*> animated;
     for (const AssetObject& object : m_file.objects) {
       const auto transform = object.class_id == controller::k_animator
@@ -53,8 +59,7 @@ class PrefabReader {
                                  : m_transforms.end();
       if (transform != m_transforms.end()) animated.push_back(transform->second);
     }
-    const AssetObject* root = m_children[nullptr].front();
-    return animated.size() == 1 && root->class_id != k_prefab_instance ? animated.front() : root;
+    return animated;
   }
 
   // An instance may rename any of its objects, and always names its root.

@@ -111,6 +111,13 @@ int class_of_property(std::string_view property) {
   return vector_property_of({.property = std::string(property), .class_id = k_transform}) != nullptr ? k_transform : 0;
 }
 
+Clip placeholder_clip() {
+  Clip clip{{"(empty)"}};
+  clip.curves.push_back(
+      {.path = "_ignored", .property = "m_IsActive", .class_id = k_game_object, .keys = {{0, 0}, {1.0 / 3600, 0}}});
+  return clip;
+}
+
 const VectorProperty* vector_property_of(const Curve& curve) {
   const std::string& name = curve.property;
   if (curve.class_id != k_transform || curve.holds_objects) return nullptr;

@@ -107,6 +107,9 @@ struct Clip : Part {
   bool has_own_file = false;
 };
 
+// What a state plays if a script gives it no motion: a moment of switching off an object that is not there.
+Clip placeholder_clip();
+
 // Null unless the curve is a component of one.
 const VectorProperty* vector_property_of(const Curve& curve);
 std::vector<VectorCurve> vector_curves(const Clip& clip);

@@ -38,6 +38,24 @@ std::string describe(const Graph& graph, const Destination& destination) {
   }
 }
 
+bool suits(const Condition& condition, ParameterType type) {
+  switch (condition.comparison) {
+    case Comparison::is_true: return type >= ParameterType::boolean;
+    case Comparison::is_false: return type == ParameterType::boolean;
+    case Comparison::equal:
+    case Comparison::not_equal:
+      return type == ParameterType::integer || (type == ParameterType::floating && !condition.is_verbatim);
+    default: return type <= ParameterType::integer;
+  }
+}
+
+std::vector<Index> enabled_transitions(const Graph& graph, std::vector<Index> list) {
+  const bool has_solo = std::ranges::any_of(list, [&](Index i) { return graph.transitions[i].is_solo; });
+  std::erase_if(list,
+                [&](Index i) { return graph.transitions[i].is_muted || (has_solo && !graph.transitions[i].is_solo); });
+  return list;
+}
+
 Index first_state(const Graph& graph, const Machine& machine) {
   if (!machine.states.empty()) return machine.states.front();
   for (const Index child : machine.machines) {

@@ -118,6 +118,7 @@ struct Transition : Part {
   std::optional<Timing> timing;     // Absent from Entry and from a machine.
   bool is_solo = false;
   bool is_muted = false;
+  Index written_as = k_none;  // In a lowered graph, the same for all that one transition became.
 };
 
 // A StateMachineBehaviour.
@@ -291,6 +292,12 @@ std::string asset_name(const Graph& graph, const Part& asset);
 // The names from its layer's root machine down to it, with slashes between.
 std::string path_of(const Graph& graph, const State& state);
 std::string describe(const Graph& graph, const Destination& destination);
+
+// Whether a condition is one that its parameter's type has.
+bool suits(const Condition& condition, ParameterType type);
+
+// Those of a list that are neither muted nor silenced by another's solo.
+std::vector<Index> enabled_transitions(const Graph& graph, std::vector<Index> list);
 
 // Unless one was chosen, the first state in or else below the machine. May be k_none.
 Index default_state(const Graph& graph, const Machine& machine);

@@ -49,7 +49,8 @@ class TransitionLowering {
 
   void expand(std::vector<Index>& list) {
     for (const Index index : std::exchange(list, {})) {
-      const Transition& original = m_original[index];
+      Transition& original = m_original[index];
+      original.written_as = index;
       for (const Clause& clause : original.clauses) expand(original, clause, list);
     }
   }
@@ -88,7 +89,8 @@ class TransitionLowering {
                                                  {lowered},
                                                  original.timing,
                                                  original.is_solo,
-                                                 original.is_muted}));
+                                                 original.is_muted,
+                                                 original.written_as}));
     }
   }
 

@@ -23,6 +23,7 @@ rig::Transform transform_at(const MuscleClip& clip, size_t number, size_t frame)
   return {{at(0), at(1), at(2)}, glm::normalize(Quat(at(6), at(3), at(4), at(5)))};
 }
 
+// Also leaves its rotations of unit length, and in one hemisphere.
 template <typename Change>
 void change_transform(MuscleClip& clip, size_t number, Change change) {
   const auto curves = std::span(clip.curves).subspan(number * k_curves_a_transform, k_curves_a_transform);
@@ -35,47 +36,51 @@ void change_transform(MuscleClip& clip, size_t number, Change change) {
   rig::keep_one_hemisphere(curves.template last<4>());
 }
 
-void mirror_translations(MuscleClip& clip, const Avatar& avatar, Bone bone) {
-  const Quat& own = avatar.bones[avatar.bones[bone].parent].frame;
-  const Quat& other = avatar.bones[opposite(avatar.bones[bone].parent)].frame;
-  for (int axis = 0; axis < 3; ++axis) {
-    const Vec3 direction = glm::dmat3(1)[axis];
-    if (glm::dot(own * direction, rig::mirror_x(other * direction)) < 0)
-      negate(clip.curves[translation_curve(bone) + axis]);
-  }
+// A goal's frame is not symmetric, so its mirror image is also turned by half about the frame's y or z.
+void map_transform(size_t number, MirrorMap& map) {
+  const size_t own = number * k_curves_a_transform;
+  const size_t other = (number == 0 ? 0 : ((number - 1) ^ 1) + 1) * k_curves_a_transform;
+  const Quat to_frame = number == 0 ? rig::k_identity : Quat(0, number <= 2 ? rig::k_y_axis : rig::k_z_axis);
+  const Quat traced = rig::mirror_x(Quat(6, 3, 4, 5)) * to_frame;  // Each component is the number of its curve.
+  for (size_t c = 0; c < 3; ++c) map[own + c] = {other + c, c == 0};
+  for (size_t c = 3; const double source : {traced.x, traced.y, traced.z, traced.w})
+    map[own + c++] = {other + static_cast<size_t>(std::abs(source)), source < 0};
 }
 
 }  // namespace
 
-void mirror(MuscleClip& clip, const Avatar& avatar) {
+MirrorMap mirror_map(const Avatar& avatar) {
+  MirrorMap map;
+  for (size_t number = 0; number <= k_limbs.size(); ++number) map_transform(number, map);
   for (const Bone bone : bones_parents_first()) {
     const Bone other = opposite(bone);
+    const Quat& own_frame = avatar.bones[avatar.bones[bone].parent].frame;
+    const Quat& other_frame = avatar.bones[opposite(avatar.bones[bone].parent)].frame;
     for (int axis = 0; axis < 3; ++axis) {
-      if (other > bone)
-        std::swap(clip.curves[translation_curve(bone) + axis], clip.curves[translation_curve(other) + axis]);
-      const int muscle = info(bone).muscles[axis];
-      if (muscle == k_no_muscle) continue;
-      if (other > bone)
-        std::swap(clip.curves[k_first_muscle_curve + muscle],
-                  clip.curves[k_first_muscle_curve + info(other).muscles[axis]]);
+      const Vec3 direction = glm::dmat3(1)[axis];
+      map[translation_curve(bone) + axis] = {
+          translation_curve(other) + axis, glm::dot(own_frame * direction, rig::mirror_x(other_frame * direction)) < 0};
       // On the midline, only the bend forwards stays as it is.
-      if (other == bone && axis < 2) negate(clip.curves[k_first_muscle_curve + muscle]);
+      if (const int muscle = info(bone).muscles[axis]; muscle != k_no_muscle)
+        map[k_first_muscle_curve + muscle] = {k_first_muscle_curve + info(other).muscles[axis],
+                                              other == bone && axis < 2};
     }
   }
-  for (const Bone bone : bones_parents_first()) mirror_translations(clip, avatar, bone);
+  return map;
+}
+
+void mirror(MuscleClip& clip, const Avatar& avatar) {
+  const MirrorMap map = mirror_map(avatar);
+  auto original = std::move(clip.curves);
+  for (size_t curve = 0; curve < map.size(); ++curve) {
+    clip.curves[curve] = std::move(original[map[curve].source]);
+    if (map[curve].is_negated) negate(clip.curves[curve]);
+  }
   for (size_t left = 0; left + 1 < clip.landmarks.size(); left += 2)
     std::swap(clip.landmarks[left], clip.landmarks[left + 1]);
   for (rig::Path& path : clip.landmarks) negate(path[0]);
-
-  for (size_t curve = k_curves_a_transform; curve < k_first_muscle_curve; ++curve) {
-    if (curve / k_curves_a_transform % 2 == 1) std::swap(clip.curves[curve], clip.curves[curve + k_curves_a_transform]);
-  }
-  for (size_t number = 0; number <= k_limbs.size(); ++number) {
-    const Quat to_frame = number == 0 ? rig::k_identity : Quat(0, number <= 2 ? rig::k_y_axis : rig::k_z_axis);
-    change_transform(clip, number, [&](const rig::Transform& own, size_t /*frame*/) {
-      return rig::Transform{rig::mirror_x(own.translation), rig::mirror_x(own.rotation) * to_frame};
-    });
-  }
+  for (size_t number = 0; number <= k_limbs.size(); ++number)
+    change_transform(clip, number, [](const rig::Transform& own, size_t /*frame*/) { return own; });
 }
 
 void append_return(MuscleClip& clip) {

@@ -6,7 +6,14 @@
 // Settings that are applied to a humanoid clip's curves.
 namespace sinew::humanoid {
 
-// Exchanges left and right. The avatar gives the sense of translation curves.
+// Where each curve comes from when left and right are exchanged. The avatar gives the sense of translation curves.
+struct MirroredCurve {
+  size_t source;
+  bool is_negated;
+};
+using MirrorMap = std::array<MirroredCurve, k_curve_slots>;
+MirrorMap mirror_map(const Avatar& avatar);
+
 void mirror(MuscleClip& clip, const Avatar& avatar);
 
 // Makes the clip play forwards and then backwards.

@@ -16,12 +16,14 @@ HWY_BEFORE_NAMESPACE();
 namespace sinew::humanoid::HWY_NAMESPACE {
 namespace {
 
-// Plays one vector's worth of frames at a time.
+// Plays one vector's worth of frames, or of figures, at a time.
+template <typename Curves>
 class alignas(64) Player : Body {
  public:
-  Player(const MuscleClip& clip, const Avatar& figure, bool has_all_bones) : Body(figure), m_clip(clip) {
+  Player(const Curves& curves, const Avatar& figure, bool has_all_bones) : Body(figure), m_curves(curves) {
     for (const Bone bone : bones_parents_first()) {
-      if (bone != hips && avatar.map.has(bone) && (has_all_bones || info(bone).mass > 0)) m_bones.push_back(bone);
+      if (bone != hips && avatar.map.has(bone) && (has_all_bones || info(bone).mass > 0))
+        m_bones[m_bone_count++] = bone;
     }
   }
 
@@ -30,7 +32,7 @@ class alignas(64) Player : Body {
     m_frame = frame;
     frames[hips] = broadcast(avatar.bones[hips].frame);
     positions[hips] = broadcast(rig::Vec3(0));
-    for (const Bone bone : m_bones) {
+    for (const Bone bone : std::span(m_bones).first(m_bone_count)) {
       const BoneInfo& row = info(bone);
       const AvatarBone& own = avatar.bones[bone];
       frames[bone] = neutral_frame(bone) *
@@ -47,7 +49,7 @@ class alignas(64) Player : Body {
 
   // The body sinks, by a third of a leg at most, if a goal is otherwise out of reach.
   void reach_goals() {
-    if (m_clip.curves[goal_curve(Side::left)].empty() || m_clip.curves[goal_curve(Side::right)].empty()) return;
+    if (m_curves[goal_curve(Side::left)].empty() || m_curves[goal_curve(Side::right)].empty()) return;
     const Vectors down = inverse(m_turn) * broadcast(-rig::k_y_axis);
     std::array<Rotations, 2> feet;
     std::array<Vectors, 2> ankles;
@@ -66,6 +68,25 @@ class alignas(64) Player : Body {
     m_hips.y = m_hips.y - drop;
     for (const Side side : k_sides)
       place_foot(side, ankles[static_cast<size_t>(side)] - down * drop, feet[static_cast<size_t>(side)]);
+  }
+
+  // Goes only part of the way, and leaves the positions of the legs' bones meaningless.
+  void reach_goals(Floats weight) {
+    const Flags is_off = hn::Le(weight, splat(0));
+    if (hn::AllTrue(Tag(), is_off)) return;
+    constexpr std::array k_moved = {left_upper_leg, right_upper_leg, left_lower_leg, right_lower_leg,
+                                    left_foot,      right_foot,      left_toes,      right_toes};
+    std::array<Rotations, k_moved.size()> before{};
+    for (size_t i = 0; i < k_moved.size(); ++i) {
+      if (avatar.map.has(k_moved[i])) before[i] = frames[k_moved[i]];
+    }
+    const Floats height = m_hips.y;
+    reach_goals();
+    m_hips.y = hn::IfThenElse(is_off, height, height + (m_hips.y - height) * weight);
+    for (size_t i = 0; i < k_moved.size(); ++i) {
+      if (avatar.map.has(k_moved[i]))
+        frames[k_moved[i]] = select(is_off, before[i], blend(before[i], frames[k_moved[i]], weight));
+    }
   }
 
   // `ankle` is relative to the hip joint.
@@ -93,7 +114,7 @@ class alignas(64) Player : Body {
   }
 
   // Each limb bone keeps only its share of its twist. Its child stays as it is, and so shows the rest.
-  void write(PlayedBones& bones) {
+  void write_bones(auto& bones) {
     for (size_t i = 0; i < k_limbs.size(); ++i) {
       const std::array<double, 2>& shares = i < 2 ? avatar.settings.leg_twist : avatar.settings.arm_twist;
       for (const auto& [bone, share] : {std::pair(k_limbs[i].upper, shares[0]), {k_limbs[i].lower, shares[1]}}) {
@@ -103,7 +124,7 @@ class alignas(64) Player : Body {
     }
     store(m_hips, bones.hips, m_frame);
     store(unit(m_turn * frames[hips]), bones.frames[hips], m_frame);
-    for (const Bone bone : m_bones)
+    for (const Bone bone : std::span(m_bones).first(m_bone_count))
       store(unit(inverse(frames[avatar.bones[bone].parent]) * frames[bone]), bones.frames[bone], m_frame);
   }
 
@@ -111,7 +132,7 @@ class alignas(64) Player : Body {
   static size_t goal_curve(Side side) { return (1 + static_cast<size_t>(side)) * k_curves_a_transform; }
 
   HWY_INLINE Floats value(size_t curve) const {
-    const std::vector<float>& values = m_clip.curves[curve];
+    const auto& values = m_curves[curve];
     if (values.empty()) return splat(0);
     if (m_frame + k_lanes <= values.size()) return load(&values[m_frame]);
     std::array<float, rig::k_most_lanes> last{};
@@ -146,8 +167,9 @@ class alignas(64) Player : Body {
   Rotations m_turn;
   Vectors m_centre;
   Vectors m_hips;
-  const MuscleClip& m_clip;
-  std::vector<Bone> m_bones;  // Parents first.
+  const Curves& m_curves;
+  std::array<Bone, k_bone_count> m_bones{};  // Parents first.
+  size_t m_bone_count = 0;
   size_t m_frame = 0;
 };
 
@@ -155,13 +177,22 @@ class alignas(64) Player : Body {
 
 void play_frames(const MuscleClip& clip, const Avatar& avatar, FootIk foot_ik, Landmarks& landmarks, PlayedBones* bones,
                  const std::stop_token& stop) {
-  Player player(clip, avatar, bones != nullptr);
+  Player player(clip.curves, avatar, bones != nullptr);
   for (size_t frame = 0; frame < clip.frame_count; frame += k_lanes) {
     throw_if_cancelled(stop);
     player.pose(frame);
     if (foot_ik == FootIk::on) player.reach_goals();
     player.write(landmarks);
-    if (bones != nullptr) player.write(*bones);
+    if (bones != nullptr) player.write_bones(*bones);
+  }
+}
+
+void play_crowd(const Avatar& avatar, size_t count, Crowd& crowd) {
+  Player player(crowd.curves, avatar, true);
+  for (size_t figure = 0; figure < count; figure += k_lanes) {
+    player.pose(figure);
+    player.reach_goals(load(&crowd.foot_ik[figure]));
+    player.write_bones(crowd);
   }
 }
 
@@ -172,6 +203,9 @@ HWY_AFTER_NAMESPACE();
 namespace sinew::humanoid {
 
 HWY_EXPORT(play_frames);
+HWY_EXPORT(play_crowd);
+
+void play(const Avatar& avatar, size_t count, Crowd& crowd) { HWY_DYNAMIC_DISPATCH(play_crowd)(avatar, count, crowd); }
 
 Landmarks play(const MuscleClip& clip, const Avatar& avatar, FootIk foot_ik, PlayedBones* bones,
                const std::stop_token& stop) {

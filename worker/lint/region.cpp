@@ -11,17 +11,6 @@ using controller::Comparison;
 using controller::next_value;
 using controller::ParameterType;
 
-bool suits(const controller::Condition& condition, ParameterType type) {
-  switch (condition.comparison) {
-    case Comparison::is_true: return type >= ParameterType::boolean;
-    case Comparison::is_false: return type == ParameterType::boolean;
-    case Comparison::equal:
-    case Comparison::not_equal:
-      return type == ParameterType::integer || (type == ParameterType::floating && !condition.is_verbatim);
-    default: return type <= ParameterType::integer;
-  }
-}
-
 std::optional<Region> Region::of(const controller::Clause& clause, const Linter& linter) {
   std::map<const controller::Parameter*, Span> spans;
   for (const controller::Condition& condition : clause) {

@@ -4,9 +4,6 @@
 
 namespace sinew::lint {
 
-// Whether a condition is one that its parameter's type has.
-bool suits(const controller::Condition& condition, controller::ParameterType type);
-
 // The parameter values for which a clause holds.
 class Region {
  public:

@@ -37,12 +37,10 @@ class ListChecker {
   // `any_state` is tried first. Returns the clauses that can keep later ones from firing.
   std::deque<Rival> check(const std::vector<Index>& list, const std::deque<Rival>& any_state = {},
                           Destination self = {}) {
-    const bool has_solo = std::ranges::any_of(list, [&](Index i) { return m_graph.transitions[i].is_solo; });
-    for (const Index index : list) {
+    for (const Index index : enabled_transitions(m_graph, list)) {
       const Transition& transition = m_graph.transitions[index];
       m_owners.front() = &transition;
-      if (!transition.is_muted && (transition.is_solo || !has_solo) && can_fire(transition))
-        compare(transition, any_state, self);
+      if (can_fire(transition)) compare(transition, any_state, self);
     }
     return std::move(m_rivals);
   }

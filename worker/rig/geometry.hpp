@@ -4,12 +4,14 @@
 #include <glm/ext/quaternion_double.hpp>
 #include <glm/ext/quaternion_geometric.hpp>
 #include <glm/ext/vector_double3.hpp>
+#include <glm/ext/vector_double4.hpp>
 #include <glm/geometric.hpp>
 
 // Double-precision maths for work that is done once a rig. Work done once a frame uses lanes-inl.hpp.
 namespace sinew::rig {
 
 using Vec3 = glm::dvec3;
+using Vec4 = glm::dvec4;
 using Quat = glm::dquat;  // Constructed as (w, x, y, z). `a * b` applies b first.
 
 inline constexpr Quat k_identity(1, 0, 0, 0);

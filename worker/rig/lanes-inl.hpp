@@ -133,6 +133,19 @@ HWY_INLINE Rotations select(Flags use_a, const Rotations& a, const Rotations& b)
           hn::IfThenElse(use_a, a.w, b.w)};
 }
 
+HWY_INLINE Floats dot(const Rotations& a, const Rotations& b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }
+HWY_INLINE Rotations operator*(const Rotations& q, Floats s) { return {q.x * s, q.y * s, q.z * s, q.w * s}; }
+
+// Adds `q` or its negative, whichever is nearer to `sum`.
+HWY_INLINE Rotations add_aligned(const Rotations& sum, const Rotations& q, Floats weight) {
+  const Floats w = hn::IfThenElse(hn::Lt(dot(sum, q), splat(0)), hn::Neg(weight), weight);
+  return {sum.x + q.x * w, sum.y + q.y * w, sum.z + q.z * w, sum.w + q.w * w};
+}
+
+HWY_INLINE Rotations blend(const Rotations& from, const Rotations& to, Floats share) {
+  return unit(add_aligned(from * (splat(1) - share), to, share));
+}
+
 // The shortest rotation between two unit vectors; a half turn about Y if they are opposite.
 HWY_INLINE Rotations arc(const Vectors& from, const Vectors& to) {
   const Vectors axis = cross(from, to);

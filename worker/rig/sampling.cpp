@@ -2,13 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <glm/ext/vector_double4.hpp>
 #include <glm/gtc/quaternion.hpp>
 
 namespace sinew::rig {
 namespace {
-
-using Vec4 = glm::dvec4;
 
 // Files store times in single precision, so a key meant to be on a frame is only near it.
 bool is_same_time(double a, double b) { return std::abs(a - b) <= 1e-6 + 2e-7 * std::abs(b); }

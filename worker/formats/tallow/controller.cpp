@@ -161,12 +161,8 @@ class ControllerWriter {
   }
 
   std::vector<const controller::Transition*> live(const std::vector<Index>& list) const {
-    const bool has_solo = std::ranges::any_of(list, [&](Index i) { return m_graph.transitions[i].is_solo; });
     std::vector<const controller::Transition*> transitions;
-    for (const Index index : list) {
-      const controller::Transition& transition = m_graph.transitions[index];
-      if (!transition.is_muted && (transition.is_solo || !has_solo)) transitions.push_back(&transition);
-    }
+    for (const Index index : enabled_transitions(m_graph, list)) transitions.push_back(&m_graph.transitions[index]);
     return transitions;
   }
 

@@ -10,16 +10,7 @@
 namespace sinew::unity {
 namespace {
 
-struct Key {
-  double time;
-  double value;
-  double in_slope;  // An infinite one makes a step.
-  double out_slope;
-  double in_weight;
-  double out_weight;
-};
-
-constexpr double k_unweighted = 1.0 / 3;
+using Key = rig::BezierKey;
 
 std::vector<Key> read_keys(const FieldReader& fields, const YamlNode& curve, size_t width, size_t component) {
   std::vector<Key> keys;
@@ -33,7 +24,7 @@ std::vector<Key> read_keys(const FieldReader& fields, const YamlNode& curve, siz
     };
     const auto mode = static_cast<int64_t>(fields.number(node["weightedMode"]));
     const auto weight = [&](std::string_view name, int64_t bit) {
-      return (mode & bit) != 0 ? std::clamp(fields.number(part(name)), 0.0, 1.0) : k_unweighted;
+      return (mode & bit) != 0 ? std::clamp(fields.number(part(name)), 0.0, 1.0) : rig::k_unweighted;
     };
     const double time = fields.number(node["time"]);
     if (!keys.empty() && time < keys.back().time) fields.fail(node, "the keys' times go backwards here");
@@ -43,31 +34,19 @@ std::vector<Key> read_keys(const FieldReader& fields, const YamlNode& curve, siz
   return keys;
 }
 
-bool is_step(const Key& from, const Key& to) { return std::isinf(from.out_slope) || std::isinf(to.in_slope); }
-
-double between(const Key& from, const Key& to, double time) {
-  if (is_step(from, to) || time <= from.time) return from.value;
-  const double span = to.time - from.time;
-  const double share = (time - from.time) / span;
-  const bool is_weighted = from.out_weight != k_unweighted || to.in_weight != k_unweighted;
-  return rig::bezier(from.value, from.value + from.out_slope * from.out_weight * span,
-                     to.value - to.in_slope * to.in_weight * span, to.value,
-                     is_weighted ? rig::solve_bezier(from.out_weight, 1 - to.in_weight, share) : share);
-}
-
 }  // namespace
 
 rig::Channel sample_curve(const FieldReader& fields, const YamlNode& curve, size_t width, const rig::Clip& clip) {
   rig::Channel channel{.interpolation = rig::Interpolation::step};
   for (size_t c = 0; c < width; ++c) {
     const std::vector<Key> keys = read_keys(fields, curve, width, c);
-    if (std::ranges::adjacent_find(keys, std::not_fn(is_step)) != keys.end())
+    if (std::ranges::adjacent_find(keys, std::not_fn(rig::is_step)) != keys.end())
       channel.interpolation = rig::Interpolation::linear;
     for (size_t frame = 0, key = 0; frame < clip.frame_count; ++frame) {
       const double time = clip.time_of(frame);
       // Times are in single precision, so a key meant to be on a frame is only near it.
       while (key + 1 < keys.size() && keys[key + 1].time <= time * (1 + 2e-7) + 1e-6) ++key;
-      const double value = key + 1 < keys.size() ? between(keys[key], keys[key + 1], time) : keys[key].value;
+      const double value = key + 1 < keys.size() ? value_between(keys[key], keys[key + 1], time) : keys[key].value;
       channel.values[c].push_back(static_cast<float>(std::clamp(value, -k_largest_number, k_largest_number)));
     }
   }

@@ -99,11 +99,7 @@ class GraphWriter {
     // an object which is not there.
     if (std::ranges::all_of(m_graph.states, [](const controller::State& state) { return state.motion.has_value(); }))
       return;
-    controller::Clip nothing{{"(empty)"}};
-    nothing.curves.push_back({.path = "_ignored",
-                              .property = "m_IsActive",
-                              .class_id = controller::k_game_object,
-                              .keys = {{0, 0}, {1.0 / 3600, 0}}});
+    const controller::Clip nothing = controller::placeholder_clip();
     put_clip(file, nothing, m_ids.empty_clip, asset_name(m_graph, nothing), m_sources);
   }
 

@@ -9,7 +9,6 @@ namespace sinew::lint {
 
 using controller::Comparison;
 using controller::next_value;
-using controller::ParameterType;
 
 std::optional<Region> Region::of(const controller::Clause& clause, const Linter& linter) {
   std::map<const controller::Parameter*, Span> spans;

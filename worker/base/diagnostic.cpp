@@ -66,7 +66,9 @@ std::string render(const Diagnostic& diagnostic, Colour colour) {
       out += fmt::format("       | {}{}\n", std::string(indent, ' '), paint(accent, "^"));
     }
   }
-  if (!diagnostic.hint.empty()) out += fmt::format("       = hint: {}\n", printable(diagnostic.hint));
+  std::string_view lines = diagnostic.hint;
+  for (std::string_view lead = "hint:"; !lines.empty(); lead = "     ")
+    out += fmt::format("       = {} {}\n", lead, printable(take_until(lines, "\n")));
   return out;
 }
 

@@ -114,7 +114,7 @@ int class_of_property(std::string_view property) {
 Clip placeholder_clip() {
   Clip clip{{"(empty)"}};
   clip.curves.push_back(
-      {.path = "_ignored", .property = "m_IsActive", .class_id = k_game_object, .keys = {{0, 0}, {1.0 / 3600, 0}}});
+      {.path = k_no_object, .property = "m_IsActive", .class_id = k_game_object, .keys = {{0, 0}, {1.0 / 3600, 0}}});
   return clip;
 }
 

@@ -9,6 +9,9 @@
 
 namespace sinew::controller {
 
+// The object that a clip or a mask names when it must name one and is to affect none.
+inline constexpr const char* k_no_object = "_ignored";
+
 // Unity's class ids.
 inline constexpr int k_game_object = 1;
 inline constexpr int k_transform = 4;

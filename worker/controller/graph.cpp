@@ -1,6 +1,10 @@
 #include "worker/controller/graph.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+
+#include "worker/base/text.hpp"
 
 namespace sinew::controller {
 
@@ -36,6 +40,18 @@ std::string describe(const Graph& graph, const Destination& destination) {
     case Destination::Kind::exit: return "Exit";
     default: return "nothing";
   }
+}
+
+std::string describe(const Clause& clause) {
+  std::vector<std::string> parts;
+  for (const auto& [parameter, comparison, threshold, is_verbatim] : clause) {
+    constexpr std::array k_signs = {"", "!", ">", "<", "==", "!=", ">=", "<="};
+    const char* sign = k_signs[static_cast<size_t>(comparison)];
+    parts.push_back(comparison <= Comparison::is_false
+                        ? sign + parameter
+                        : fmt::format("{} {} {}", parameter, sign, stored_number(threshold)));
+  }
+  return join(parts, " && ");
 }
 
 bool suits(const Condition& condition, ParameterType type) {

@@ -292,6 +292,7 @@ std::string asset_name(const Graph& graph, const Part& asset);
 // The names from its layer's root machine down to it, with slashes between.
 std::string path_of(const Graph& graph, const State& state);
 std::string describe(const Graph& graph, const Destination& destination);
+std::string describe(const Clause& clause);
 
 // Whether a condition is one that its parameter's type has.
 bool suits(const Condition& condition, ParameterType type);

@@ -81,7 +81,7 @@ void add_clip_calls(Library& library) {
   });
   add_setter(library, "lasting", "Clip, number", [](const Call& c) {
     const double seconds = to_time(c, c[1], "a clip's length");
-    clip(c).curves.push_back({.path = "_ignored",
+    clip(c).curves.push_back({.path = controller::k_no_object,
                               .property = "m_IsActive",
                               .class_id = controller::k_game_object,
                               .keys = {{0}, {seconds}},

@@ -1,15 +1,10 @@
 #include "worker/dsl/session.hpp"
 
-#include "worker/base/text.hpp"
-
 namespace sinew::dsl {
 
 void Session::print(std::string_view line, const Location& location) {
-  constexpr size_t k_most_notes = 200;
   if (settings.print) return settings.print(line);
-  if (++printed_lines > k_most_notes + 1) return;
-  const std::string text = printed_lines > k_most_notes ? "(further output is left out)" : shorten(line, 1000);
-  diagnostics.push_back({Severity::note, "script-print", location, text});
+  printed_lines.add(line, location, diagnostics);
 }
 
 Location origin(const Call& call) {

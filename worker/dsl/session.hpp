@@ -9,6 +9,7 @@
 #include "worker/controller/graph.hpp"
 #include "worker/dsl/evaluate.hpp"
 #include "worker/script/machine.hpp"
+#include "worker/script/printed_lines.hpp"
 
 namespace sinew::dsl {
 
@@ -69,7 +70,7 @@ struct Session final : script::Host {
   std::map<Index, Grid> grids;                       // By machine.
   std::map<Index, controller::Field> unused_fields;  // By driver: what its next entries start from.
   std::set<Index> exposed_by_menu;                   // Parameters whose expression type the script has not chosen.
-  size_t printed_lines = 0;
+  script::PrintedLines printed_lines;
 
   // What the handles of these types index.
   std::vector<std::string> stores;                      // AnimationStore: its folder.

@@ -31,6 +31,23 @@ rig::WorldPose rest_of(const MatchedRig& own) {
 
 }  // namespace
 
+std::vector<rig::ShapeTrack> match_shapes(const rig::Skeleton& source, const rig::Clip& clip,
+                                          const rig::Skeleton& target) {
+  std::multimap<std::string_view, const rig::ShapeTrack*> by_name;
+  for (const rig::ShapeTrack& track : clip.shapes)
+    by_name.emplace(source[track.joint].blend_shapes[track.shape], &track);
+  std::vector<rig::ShapeTrack> matched;
+  for (int joint = 0; joint < std::ssize(target); ++joint) {
+    for (size_t shape = 0; shape < target[joint].blend_shapes.size(); ++shape) {
+      const auto [first, end] = by_name.equal_range(target[joint].blend_shapes[shape]);
+      const auto own = std::find_if(
+          first, end, [&](const auto& entry) { return source[entry.second->joint].name == target[joint].name; });
+      if (first != end) matched.push_back({joint, shape, (own == end ? first : own)->second->weight});
+    }
+  }
+  return matched;
+}
+
 NameMatch::NameMatch(const MatchedRig& source, const MatchedRig& target)
     : m_source(source),
       m_target(target),

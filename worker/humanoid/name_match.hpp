@@ -12,6 +12,10 @@ struct MatchedRig {
   const Character* character;  // Null if it is no humanoid.
 };
 
+// A shape drives each shape of its name. One on a mesh of the same name wins.
+std::vector<rig::ShapeTrack> match_shapes(const rig::Skeleton& source, const rig::Clip& clip,
+                                          const rig::Skeleton& target);
+
 class NameMatch {
  public:
   // The rigs must outlive this.

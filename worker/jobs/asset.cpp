@@ -54,10 +54,15 @@ Asset::Asset(const Context& context, std::string file, Options options, const ri
   if (is_bare_clip(path)) read_bare_clip(request.least_frame_rate);
 }
 
-void Asset::read_bare_clip(double least_frame_rate) {
+void Asset::replace_clips(std::vector<rig::Clip> clips) {
   find_character();
   model.comment.clear();
   if (imported) imported->clips.clear();
+  model.clips = std::move(clips);
+}
+
+void Asset::read_bare_clip(double least_frame_rate) {
+  replace_clips({});
   if (extension_of(path) == ".tanim") {
     model.clips = {tallow::read_clip(m_context.sources, path, model.skeleton, m_context.diagnostics)};
     return;
@@ -83,6 +88,12 @@ void Asset::read_bare_clip(double least_frame_rate) {
 const unity::Prefab& Asset::prefab() const {
   static const unity::Prefab k_plain;
   return imported ? imported->prefab : k_plain;
+}
+
+std::vector<unity::Prefab> Asset::possible_prefabs() const {
+  const bool has_one_top = std::ranges::count(model.skeleton, rig::k_no_joint, &rig::Joint::parent) == 1;
+  if (has_one_top && !(imported && imported->t_pose)) return {prefab(), {.root = 0}};
+  return {prefab()};
 }
 
 humanoid::BoneChoices Asset::bone_choices() const {

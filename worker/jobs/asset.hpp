@@ -34,6 +34,12 @@ class Asset {
 
   const unity::Prefab& prefab() const;
 
+  // Without a T-pose in its .meta file, it is not known whether Unity made a lone top joint the prefab's own object.
+  std::vector<unity::Prefab> possible_prefabs() const;
+
+  // Drops its clips, and what its files say of them, once its character is settled.
+  void replace_clips(std::vector<rig::Clip> clips);
+
   const std::string path;
   rig::Model model;
   std::optional<unity::ImportSettings> imported;

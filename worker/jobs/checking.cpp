@@ -17,16 +17,11 @@ namespace {
 
 using controller::Hierarchy;
 
-// Without a T-pose in its .meta file, it is not known whether Unity made a lone top joint the prefab's own object, so
-// paths with and without that joint both pass.
 Hierarchy hierarchy_of(const Asset& asset) {
   const rig::Skeleton& skeleton = asset.model.skeleton;
-  const bool has_one_top = std::ranges::count(skeleton, rig::k_no_joint, &rig::Joint::parent) == 1;
-  std::vector<unity::Prefab> readings = {asset.prefab()};
-  if (has_one_top && !(asset.imported && asset.imported->t_pose)) readings.push_back({.root = 0});
   Hierarchy hierarchy;
   hierarchy.objects[""].blend_shapes.emplace();
-  for (const unity::Prefab& prefab : readings) {
+  for (const unity::Prefab& prefab : asset.possible_prefabs()) {
     for (int joint = 0; joint < std::ssize(skeleton); ++joint)
       hierarchy.objects[prefab.path_of(skeleton, joint)].blend_shapes = skeleton[joint].blend_shapes;
   }

@@ -82,6 +82,7 @@ class Conversion {
     const bool is_own_body = is_on_target || target.empty() || m_format == Format::humanoid;
     m_body_path = target.empty() ? (is_bare_clip(m_source) ? m_options.get<std::string>("model") : m_source) : target;
     m_body = &open(m_source, std::move(options), is_own_body && holds_model(m_format));
+    if (m_request.take != nullptr) m_body->replace_clips({*m_request.take});
     if (!is_own_body)
       m_body = &open(target, on_rig("", m_options.get<NameTable>("target_bones")), holds_model(m_format));
     if (m_body->model.skeleton.empty() && m_format != Format::humanoid)

@@ -8,8 +8,9 @@ namespace sinew::jobs {
 struct ConversionRequest {
   const Job& job;
   std::string stem;  // That the artifacts' names start with.
-  bool is_one_file =
-      false;  // If the format has a file for each clip, there must be just one, which gets the plain stem.
+  // If the format has a file for each clip, there must be just one, which gets the plain stem.
+  bool is_one_file = false;
+  const rig::Clip* take = nullptr;  // To convert in place of the source's own clips.
 };
 
 // From a model's file to its outputs, for the job and for `sinew convert` alike. Throws InputError and Cancelled.

@@ -13,24 +13,6 @@
 namespace sinew::jobs {
 namespace {
 
-// A shape drives each shape of its name. One on a mesh of the same name wins.
-std::vector<rig::ShapeTrack> match_shapes(const rig::Skeleton& source, const rig::Clip& clip,
-                                          const rig::Skeleton& target) {
-  std::multimap<std::string_view, const rig::ShapeTrack*> by_name;
-  for (const rig::ShapeTrack& track : clip.shapes)
-    by_name.emplace(source[track.joint].blend_shapes[track.shape], &track);
-  std::vector<rig::ShapeTrack> matched;
-  for (int joint = 0; joint < std::ssize(target); ++joint) {
-    for (size_t shape = 0; shape < target[joint].blend_shapes.size(); ++shape) {
-      const auto [first, end] = by_name.equal_range(target[joint].blend_shapes[shape]);
-      const auto own = std::find_if(
-          first, end, [&](const auto& entry) { return source[entry.second->joint].name == target[joint].name; });
-      if (first != end) matched.push_back({joint, shape, (own == end ? first : own)->second->weight});
-    }
-  }
-  return matched;
-}
-
 void measure_matched_feet(Asset& source, const rig::Clip& clip, Asset& body, const rig::Clip& matched, double ratio,
                           ClipReport& report) {
   if (source.find_character() == nullptr || body.find_character() == nullptr) return;
@@ -87,7 +69,7 @@ rig::Clip fit(const Motion& motion, Asset& body, ClipReport& report, const std::
     measure_feet(muscles, humanoid::retarget(muscles, body.model.skeleton, body.character(), foot_ik, result, stop),
                  report);
   }
-  result.shapes = match_shapes(source.model.skeleton, clip, body.model.skeleton);
+  result.shapes = humanoid::match_shapes(source.model.skeleton, clip, body.model.skeleton);
   return result;
 }
 

@@ -9,6 +9,8 @@
 #include "worker/jobs/options.hpp"
 #include "worker/jobs/report.hpp"
 #include "worker/jobs/requirement.hpp"
+#include "worker/jobs/surroundings.hpp"
+#include "worker/scenario/results.hpp"
 
 // A job is a pure function from its description and the bytes that it reads to artifacts and diagnostics. It touches
 // no disk, clock or network of its own, so its result can be cached, and it can run anywhere.
@@ -57,6 +59,10 @@ class Artifacts {
   // That which an artifact of this name gets, so that another can refer to it. The answer is an input of the job.
   virtual std::string guid_of(const std::string& name);
   virtual void require(const Requirement& requirement);
+
+  // Only a test's job calls these. Its results count even if it fails.
+  virtual Surroundings& surroundings();
+  virtual void record(const scenario::Results& /*results*/) {}
 };
 
 // The job has failed if there is an error among the diagnostics, and its artifacts are then to be discarded.

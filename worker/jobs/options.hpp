@@ -13,7 +13,7 @@
 // The options of jobs. One table describes them to the manifest, the command line, models' comments and the cache key.
 namespace sinew::jobs {
 
-enum class JobKind : uint8_t { controller, conversion };
+enum class JobKind : uint8_t { controller, conversion, test };
 
 // Where an option may be written.
 enum class Scope : uint8_t {

@@ -48,14 +48,17 @@ class ScriptError : public std::exception {
   ScriptError(Fault cause, std::string message, std::string hint = {})
       : diagnostic(error("script-runtime", {}, std::move(message), std::move(hint))), kind(cause) {}
 
-  // Past a limit. A script cannot catch this.
-  static ScriptError limit(std::string message, std::string hint = {}) {
+  // One that a script cannot catch.
+  static ScriptError fatal(std::string code, std::string message, std::string hint = {}) {
     ScriptError fault(std::move(message), std::move(hint));
-    fault.diagnostic.code = "limit";
+    fault.diagnostic.code = std::move(code);
     return fault;
   }
+  static ScriptError limit(std::string message, std::string hint = {}) {
+    return fatal("limit", std::move(message), std::move(hint));
+  }
 
-  bool is_catchable() const { return diagnostic.code != "limit"; }
+  bool is_catchable() const { return diagnostic.code == "script-runtime"; }
   const char* what() const noexcept override { return diagnostic.message.c_str(); }
 
   Diagnostic diagnostic;

@@ -7,7 +7,6 @@
 namespace sinew::graphviz {
 namespace {
 
-using controller::Comparison;
 using controller::Destination;
 using controller::Index;
 using controller::Link;
@@ -22,18 +21,6 @@ std::string label(const std::vector<std::string>& lines) {
       out += c == '&' ? "&amp;" : (c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c});
   }
   return "label=\"" + out + '"';
-}
-
-std::string describe(const controller::Clause& clause) {
-  std::vector<std::string> parts;
-  for (const auto& [parameter, comparison, threshold, is_verbatim] : clause) {
-    constexpr std::array k_signs = {"", "!", ">", "<", "==", "!=", ">=", "<="};
-    const char* sign = k_signs[static_cast<size_t>(comparison)];
-    parts.push_back(comparison <= Comparison::is_false
-                        ? sign + parameter
-                        : fmt::format("{} {} {}", parameter, sign, controller::stored_number(threshold)));
-  }
-  return join(parts, " && ");
 }
 
 class Writer {

@@ -137,7 +137,9 @@ void write_graph(const controller::Graph& graph, const GraphOutput& output, Sour
 
 std::string clip_file(const controller::Graph& graph, const controller::Clip& clip, Sources& sources) {
   const FileIds no_ids({});
-  OutputFile file{graph, no_ids, [](const Link& /*link*/) { return controller::Asset(); }};
+  OutputFile file{graph, no_ids, [&](const Link& link) {
+                    return link.kind == Link::Kind::asset ? graph.assets[link.index] : controller::Asset();
+                  }};
   put_clip(file, clip, main_file_id(ClassId::animation_clip), clip.name, sources);
   StringSink sink;
   file.write(sink);

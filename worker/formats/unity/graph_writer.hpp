@@ -21,7 +21,8 @@ std::string own_file_stem(const std::string& stem, const controller::Part& part)
 // own, apart from the clips of models. Throws InputError.
 void write_graph(const controller::Graph& graph, const GraphOutput& output, Sources& sources);
 
-// One clip of a lowered graph as an .anim file that refers to nothing in another. Throws InputError.
+// One clip of a lowered graph as an .anim file whose references to the graph's other parts are empty. Throws
+// InputError.
 std::string clip_file(const controller::Graph& graph, const controller::Clip& clip, Sources& sources);
 
 // Adds the faults of the clips from stores, so that one run reports them all.

@@ -25,7 +25,7 @@ void put_mask(OutputFile& file, const controller::Mask& mask, FileId id, std::st
   for (const bool is_on : mask.parts) out += is_on ? "01000000" : "00000000";
   out += '\n';
   // An empty list lets every transform through.
-  const decltype(mask.paths) none = {{"_ignored", false}};
+  const decltype(mask.paths) none = {{controller::k_no_object, false}};
   put_list(out, "m_Elements", mask.paths.empty() && !mask.passes_transforms ? none : mask.paths,
            [&](const auto& element) {
              put(out, "  - m_Path: {}\n    m_Weight: {}\n", scalar(element.first), flag(element.second));

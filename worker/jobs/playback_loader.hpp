@@ -1,0 +1,33 @@
+#pragma once
+
+#include "worker/jobs/asset.hpp"
+#include "worker/jobs/surroundings.hpp"
+#include "worker/scenario/scenario.hpp"
+
+namespace sinew::jobs {
+
+// Makes scripts, Unity's controllers, models and clips ready to play. Warnings go to the context. Throws InputError and
+// Cancelled.
+class PlaybackLoader final : public scenario::Loader {
+ public:
+  PlaybackLoader(Surroundings& surroundings, const Context& context)
+      : m_surroundings(surroundings), m_context(context) {}
+
+  std::shared_ptr<const runtime::Program> program(const scenario::Casting& casting) override;
+
+  // From a packed clip or any model. The name may be empty if it has one clip.
+  std::shared_ptr<const runtime::LooseClip> clip(const std::string& path, const std::string& name) override;
+
+ private:
+  controller::Graph read_controller(const std::string& path, const std::string& override, size_t depth);
+  controller::Graph states_for_clips(const std::string& path);
+  runtime::Figure read_figure(const std::string& path, const controller::Graph& graph);
+
+  Surroundings& m_surroundings;
+  const Context& m_context;
+};
+
+// Those of a model's options in the manifest that describe its rig.
+Options rig_options(Surroundings& surroundings, const std::string& model);
+
+}  // namespace sinew::jobs

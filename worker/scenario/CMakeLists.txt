@@ -1,0 +1,1 @@
+sinew_library(scenario PUBLIC sinew_runtime sinew_script)

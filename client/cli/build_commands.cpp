@@ -1,54 +1,19 @@
 #include <fmt/core.h>
 
 #include <stdexcept>
-#include <system_error>
 
+#include "client/cli/building.hpp"
 #include "client/cli/ci_reports.hpp"
 #include "client/cli/daemon_link.hpp"
 #include "client/cli/event_printer.hpp"
 #include "client/cli/interrupt.hpp"
 #include "client/console/console.hpp"
-#include "server/build/engine.hpp"
 #include "server/project/layout.hpp"
-#include "worker/base/path.hpp"
 #include "worker/base/text.hpp"
 
 namespace sinew::cli {
-namespace {
 
 using OnEvent = client::Client::OnEvent;
-
-// Does nothing if there is no daemon that would do the same as a build in this process.
-void build_through_daemon(const std::string& root, const Arguments& arguments, const OnEvent& on_event,
-                          const std::stop_token& stop) {
-  std::optional<RunningDaemon> daemon;
-  try {
-    if (!arguments.no_daemon && !arguments.check) daemon = find_daemon(build::DaemonFiles(root));
-  } catch (const std::system_error&) {
-    return;  // With no private folder there is no daemon either.
-  }
-  if (daemon && !daemon->mismatch(arguments)) daemon->client->build(on_event, stop).IgnoreError();
-}
-
-void build_here(const std::string& root, const Arguments& arguments, const OnEvent& on_event,
-                const std::stop_token& stop) {
-  build::Engine engine(
-      {.root = root,
-       .output_folder = arguments.out.empty() ? std::nullopt : std::optional(os::real_path(arguments.out)),
-       .threads = arguments.threads > 0 ? arguments.threads : os::processor_count(),
-       .mode = arguments.check ? build::Mode::check : build::Mode::write});
-  const std::shared_ptr<build::EventLog> log = engine.build();
-  const std::stop_callback cancel(stop, [&] { engine.cancel(log); });
-  build::read_to_end(log, on_event);
-}
-
-void write_junit(const std::string& argument, const std::string& xml) {
-  const std::string path = os::real_path(argument);
-  os::make_folders(std::string(folder_of(path)) + "/");
-  os::write_file(path, xml);
-}
-
-}  // namespace
 
 int build(const Arguments& arguments) {
   const Interrupt interrupt;
@@ -62,13 +27,11 @@ int build(const Arguments& arguments) {
     if (event.has_report() && !arguments.junit.empty()) reports[event.report().source()] = event.report();
   };
 
-  // If the daemon goes away part of the way through, the build is finished here.
-  build_through_daemon(root, arguments, on_event, interrupt.token());
-  if (!summary && !interrupt.has_happened()) build_here(root, arguments, on_event, interrupt.token());
+  run_build(root, arguments, on_event, interrupt.token());
   if (!summary) return interrupt.exit_status();
 
   std::erase_if(reports, [](const auto& entry) { return entry.second.state() == v1::SourceReport::STATE_REMOVED; });
-  if (!arguments.junit.empty()) write_junit(arguments.junit, junit_xml(reports, summary->seconds()));
+  if (!arguments.junit.empty()) write_junit(arguments.junit, "sinew build", reports, summary->seconds());
   return summary->failing_sources() > 0 ? console::k_input_error : console::k_success;
 }
 

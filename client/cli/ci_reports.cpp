@@ -3,11 +3,14 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <pugixml.hpp>
 #include <sstream>
 
 #include "server/build/messages.hpp"
+#include "server/os/file.hpp"
 #include "server/os/process.hpp"
+#include "worker/base/path.hpp"
 #include "worker/base/text.hpp"
 
 namespace sinew::cli {
@@ -28,6 +31,24 @@ void set(pugi::xml_node node, const char* name, const std::string& value) {
   node.append_attribute(name).set_value(xml_text(printable(value)).c_str());
 }
 
+pugi::xml_node add_case(pugi::xml_node suite, const std::string& group, const std::string& name, double seconds,
+                        const Diagnostics& diagnostics) {
+  pugi::xml_node test = suite.append_child("testcase");
+  set(test, "classname", group);
+  set(test, "name", name);
+  set(test, "time", fmt::format("{:.4f}", seconds));
+  if (diagnostics.empty()) return test;
+  std::string text;
+  for (const Diagnostic& diagnostic : diagnostics) text += render(diagnostic);
+  const auto first_error = std::ranges::find(diagnostics, Severity::error, &Diagnostic::severity);
+  const pugi::xml_node detail = test.append_child(first_error != diagnostics.end() ? "failure" : "system-err");
+  detail.text().set(xml_text(text).c_str());
+  if (first_error == diagnostics.end()) return test;
+  set(detail, "type", first_error->code);
+  set(detail, "message", first_error->message);
+  return test;
+}
+
 }  // namespace
 
 bool wants_annotations(bool is_asked_for) { return is_asked_for || os::environment("GITHUB_ACTIONS") == "true"; }
@@ -39,44 +60,44 @@ std::string github_annotation(const Diagnostic& diagnostic) {
   if (place.column > 0) properties += fmt::format(",col={}", place.column);
   // The log shows only the message, so it repeats the place.
   std::string message = printable(to_string(place)) + ": " + printable(diagnostic.message);
-  if (!diagnostic.hint.empty()) message += "\n" + printable(diagnostic.hint);
+  for (std::string_view lines = diagnostic.hint; !lines.empty();) message += "\n" + printable(take_until(lines, "\n"));
   return fmt::format("::{} {}::{}\n", diagnostic.severity == Severity::note ? "notice" : to_string(diagnostic.severity),
                      properties, escape_message(message));
 }
 
-std::string junit_xml(const std::map<std::string, v1::SourceReport>& reports, double seconds) {
+void write_junit(const std::string& argument, const std::string& title,
+                 const std::map<std::string, v1::SourceReport>& reports, double seconds) {
   pugi::xml_document document;
   pugi::xml_node suite = document.append_child("testsuites").append_child("testsuite");
-  size_t failures = 0;
   for (const auto& [source, report] : reports) {
-    pugi::xml_node test = suite.append_child("testcase");
-    set(test, "classname", "sinew.build");
-    set(test, "name", source);
-    set(test, "time", fmt::format("{:.4f}", report.seconds()));
-
-    std::string text;
-    std::optional<Diagnostic> first_error;
-    for (const v1::Diagnostic& message : report.diagnostics()) {
-      text += render(build::from_message(message));
-      if (!first_error && message.severity() == v1::SEVERITY_ERROR) first_error = build::from_message(message);
+    Diagnostics others;
+    for (const v1::Diagnostic& message : report.diagnostics()) others.push_back(build::from_message(message));
+    for (const v1::ScenarioReport& scenario : report.scenarios()) {
+      const auto is_its_own = [&](const Diagnostic& other) { return other.message == scenario.failure().message(); };
+      const auto shown = std::ranges::find_if(others, is_its_own);
+      Diagnostics failure;
+      if (scenario.has_failure())
+        failure.push_back(shown != others.end() ? *shown : build::from_message(scenario.failure()));
+      if (scenario.has_failure() && shown != others.end()) others.erase(shown);
+      const pugi::xml_node test =
+          add_case(suite, source, scenario.name(), report.seconds() / report.scenarios_size(), failure);
+      set(test, "file", source);
+      set(test, "line", std::to_string(scenario.line()));
     }
-    if (text.empty()) continue;
-    const pugi::xml_node detail = test.append_child(first_error ? "failure" : "system-err");
-    detail.text().set(xml_text(text).c_str());
-    if (!first_error) continue;
-    ++failures;
-    set(detail, "type", first_error->code);
-    set(detail, "message", first_error->message);
+    if (report.scenarios().empty() || has_errors(others))
+      add_case(suite, "sinew.build", source, report.seconds(), others);
   }
-  set(suite, "name", "sinew build");
-  set(suite, "tests", std::to_string(reports.size()));
-  set(suite, "failures", std::to_string(failures));
+  set(suite, "name", title);
+  set(suite, "tests", std::to_string(suite.select_nodes("testcase").size()));
+  set(suite, "failures", std::to_string(suite.select_nodes("testcase/failure").size()));
   set(suite, "errors", "0");
   set(suite, "time", fmt::format("{:.4f}", seconds));
 
   std::ostringstream out;
   document.save(out, "  ");
-  return out.str();
+  const std::string path = os::real_path(argument);
+  os::make_folders(std::string(folder_of(path)) + "/");
+  os::write_file(path, out.str());
 }
 
 }  // namespace sinew::cli

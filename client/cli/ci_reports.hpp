@@ -14,7 +14,8 @@ bool wants_annotations(bool is_asked_for);
 // One line for GitHub Actions to show beside the code.
 std::string github_annotation(const Diagnostic& diagnostic);
 
-// One test case a source.
-std::string junit_xml(const std::map<std::string, v1::SourceReport>& reports, double seconds);
+// One test case a scenario, and one for each other source.
+void write_junit(const std::string& argument, const std::string& title,
+                 const std::map<std::string, v1::SourceReport>& reports, double seconds);
 
 }  // namespace sinew::cli

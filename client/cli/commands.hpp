@@ -4,10 +4,22 @@
 #include <string>
 #include <vector>
 
+#include "client/cli/cues.hpp"
 #include "worker/jobs/options.hpp"
 
 // Each command returns its exit status. A fault that is not in the user's files is thrown as a std::exception.
 namespace sinew::cli {
+
+struct SimulationArguments {
+  std::string model;
+  std::string override_name;
+  std::optional<std::string> scenario;
+  std::vector<Cue> cues;
+  std::optional<double> seconds;
+  double rate = 60;
+  uint64_t seed = 0;
+  bool poses = false;
+};
 
 // Empty or 0 where the flag was not given.
 struct Arguments {
@@ -19,6 +31,8 @@ struct Arguments {
   std::vector<std::string> paths;
   std::vector<double> times;
   jobs::Options options;
+  SimulationArguments simulation;
+  double least_coverage = 0;  // Per cent.
   size_t threads = 0;
   bool json = false;
   bool check = false;
@@ -28,6 +42,7 @@ struct Arguments {
   bool dot = false;
   bool tidy = false;
   bool force = false;
+  bool coverage = false;
 };
 
 int build(const Arguments& arguments);
@@ -42,5 +57,7 @@ int pose(const Arguments& arguments);
 int decompile(const Arguments& arguments);
 int lint(const Arguments& arguments);
 int run(const Arguments& arguments);
+int test(const Arguments& arguments);
+int simulate(const Arguments& arguments);
 
 }  // namespace sinew::cli

@@ -1,14 +1,11 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <list>
-
 #include "client/cli/commands.hpp"
 #include "client/cli/event_printer.hpp"
 #include "client/cli/interrupt.hpp"
 #include "client/cli/json_output.hpp"
 #include "client/cli/model_files.hpp"
-#include "server/build/messages.hpp"
+#include "client/cli/output_files.hpp"
 #include "worker/base/cancellation.hpp"
 #include "worker/base/path.hpp"
 #include "worker/base/text.hpp"
@@ -17,50 +14,6 @@
 
 namespace sinew::cli {
 namespace {
-
-// Nothing appears until everything is written.
-class OutputFiles final : public jobs::Artifacts {
- public:
-  OutputFiles(std::string out, bool is_unit)
-      : m_out(std::move(out)), m_folder(std::string(folder_of(m_out)) + "/"), m_is_unit(is_unit) {}
-
-  ByteSink& open(const std::string& name) override {
-    os::make_folders(m_folder);
-    if (!m_files.empty()) m_files.back().second.close();
-    return m_files.emplace_back(m_is_unit && !name.ends_with(".json") ? m_folder + name : m_out, m_folder).second;
-  }
-
-  void report(const jobs::ClipReport& clip) override {
-    reports.push_back(build::to_message(clip));
-    if (!m_is_unit) reports.back().set_artifact(valid_utf8(name_of(m_out)));
-  }
-
-  // The user named only one file, so a unit's others replace only those that its last description lists.
-  void commit(const std::vector<std::string>& inputs) {
-    const std::string earlier = m_is_unit ? os::DiskSources(m_folder, std::string(name_of(m_out)))
-                                                .read(std::string(name_of(m_out)), size_t{64} << 20)
-                                                .value_or("")
-                                          : "";
-    for (const auto& [path, file] : m_files) {
-      if (std::ranges::count(inputs, os::real_path(path)) > 0)
-        throw InputError("output-in-the-way", {path}, "this is an input of the conversion", "choose another output");
-      if (path == m_out || os::type_of(path) == os::FileType::missing ||
-          earlier.find(fmt::format("\"{}\"", name_of(path))) != std::string::npos)
-        continue;
-      throw InputError("output-in-the-way", {path}, "the unit would replace this file",
-                       "move or delete it, or choose another output");
-    }
-    for (auto& [path, file] : m_files) file.commit(path);
-  }
-
-  std::vector<v1::ClipReport> reports;
-
- private:
-  std::string m_out;
-  std::string m_folder;
-  bool m_is_unit;
-  std::list<std::pair<std::string, os::StagedFile>> m_files;
-};
 
 // For `.anim`, the format is as in a build, unless that would be a unit.
 std::optional<jobs::Format> format_for(const Arguments& arguments) {

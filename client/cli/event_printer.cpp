@@ -24,6 +24,10 @@ std::string describe(const v1::ClipReport& clip) {
                             clip.cycle_degrees());
 }
 
+std::string describe_seconds(double seconds) {
+  return seconds < 1 ? fmt::format("{:.1f} ms", 1000 * seconds) : fmt::format("{:.2f} s", seconds);
+}
+
 void EventPrinter::print(const v1::Event& event) {
   if (event.has_report() && (!m_style.json || m_style.github)) print_diagnostics(event.report());
   if (event.has_summary()) m_shown.clear();
@@ -31,6 +35,7 @@ void EventPrinter::print(const v1::Event& event) {
     console::print(json_lines(event));
   } else if (event.has_report()) {
     print_files(event.report());
+    print_scenarios(event.report());
   } else if (event.has_progress()) {
     draw_progress(event.progress());
   } else if (event.has_summary()) {
@@ -69,13 +74,26 @@ void EventPrinter::print_files(const v1::SourceReport& report) {
   }
 }
 
+// In a build, tests that passed before are not news.
+void EventPrinter::print_scenarios(const v1::SourceReport& report) {
+  const bool is_news = m_style.lists_tests || report.state() != v1::SourceReport::STATE_CACHED;
+  if (report.scenarios().empty() || m_style.github || !is_news) return;
+  clear_progress();
+  const auto failed = std::ranges::count_if(report.scenarios(), &v1::ScenarioReport::has_failure);
+  console::print(fmt::format("tested {}: {} passed, {} failed\n",
+                             printable(console::shown_path(m_root + "/" + report.source())),
+                             report.scenarios_size() - failed, failed));
+  for (const v1::ScenarioReport& scenario : report.scenarios()) {
+    if (m_style.lists_tests || scenario.has_failure())
+      console::print(fmt::format("  {} {}\n", scenario.has_failure() ? "FAIL" : "ok  ", printable(scenario.name())));
+  }
+}
+
 void EventPrinter::print_summary(const v1::Summary& summary) {
   clear_progress();
   const v1::JobCounts& jobs = summary.jobs();
-  const double seconds = summary.seconds();
-  console::print(
-      fmt::format("{} built, {} cached, {} failed in {}", jobs.built(), jobs.cached(), jobs.failed(),
-                  seconds < 1 ? fmt::format("{:.1f} ms", 1000 * seconds) : fmt::format("{:.2f} s", seconds)));
+  console::print(fmt::format("{} built, {} cached, {} failed in {}", jobs.built(), jobs.cached(), jobs.failed(),
+                             describe_seconds(summary.seconds())));
   if (summary.failing_sources() > jobs.failed())
     console::print(fmt::format(" ({} failing in all)", summary.failing_sources()));
   console::print("\n");

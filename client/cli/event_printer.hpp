@@ -15,6 +15,7 @@ class EventPrinter {
   struct Style {
     bool json;
     bool github;
+    bool lists_tests = false;
   };
 
   EventPrinter(std::string root, Style style) : m_root(std::move(root)), m_style(style) {}
@@ -27,6 +28,7 @@ class EventPrinter {
  private:
   void print_diagnostics(const v1::SourceReport& report);
   void print_files(const v1::SourceReport& report);
+  void print_scenarios(const v1::SourceReport& report);
   void print_summary(const v1::Summary& summary);
   void draw_progress(const v1::Progress& progress);
   void clear_progress();
@@ -39,5 +41,6 @@ class EventPrinter {
 
 // On one line.
 std::string describe(const v1::ClipReport& clip);
+std::string describe_seconds(double seconds);
 
 }  // namespace sinew::cli

@@ -1,39 +1,11 @@
 #include "client/cli/graph_files.hpp"
 
-#include "server/project/layout.hpp"
 #include "worker/base/path.hpp"
 #include "worker/dsl/evaluate.hpp"
 #include "worker/formats/unity/asset_reader.hpp"
-#include "worker/formats/unity/meta.hpp"
 #include "worker/formats/unity/references.hpp"
 
 namespace sinew::cli {
-namespace {
-
-std::map<std::string, std::string> find_paths(const std::string& root) {
-  os::DiskSources sources(root);
-  std::map<std::string, std::string> paths;
-  const auto add_file = [&](const std::string& path) {
-    constexpr std::string_view k_meta = ".meta";
-    std::array<char, 256> start{};  // The GUID is on the second line.
-    try {
-      const std::unique_ptr<ByteStream> stream = path.ends_with(k_meta) ? sources.open(path) : nullptr;
-      const auto guid = stream ? unity::find_guid({start.data(), stream->read(start)}) : std::nullopt;
-      if (!guid) return;
-      // Of copies, the same one must win whatever the order of the listing.
-      const std::string asset = path.substr(0, path.size() - k_meta.size());
-      std::string& known = paths.try_emplace(*guid, asset).first->second;
-      known = std::min(known, asset);
-    } catch (const InputError&) {
-      return;  // Its asset is then known only by GUID.
-    }
-  };
-  project::walk(root, "", {.file = add_file, .unreadable = [](const std::string&, const std::system_error&) {}});
-  return paths;
-}
-
-}  // namespace
-
 void AssetIndex::resolve(controller::Graph& graph) {
   for (controller::Asset& asset : graph.assets) resolve(asset);
   for (controller::Behaviour& behaviour : graph.behaviours) resolve(behaviour.script);
@@ -41,10 +13,8 @@ void AssetIndex::resolve(controller::Graph& graph) {
 
 void AssetIndex::resolve(controller::Asset& asset) {
   if (!asset.path.empty()) return;
-  if (!m_paths) m_paths = find_paths(m_root);
-  const auto entry = m_paths->find(asset.guid);
-  if (entry == m_paths->end()) return;
-  const std::string& path = entry->second;
+  const std::string path = m_guids.find(asset.guid).value_or("");
+  if (path.empty()) return;
   os::DiskSources sources(m_root);
   const auto takes = [&](const unity::AssetChoice& choice) {
     try {

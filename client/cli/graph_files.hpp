@@ -2,15 +2,15 @@
 
 #include "client/cli/commands.hpp"
 #include "client/console/console.hpp"
+#include "server/project/surroundings.hpp"
 #include "worker/controller/graph.hpp"
 
 // Controllers and their kin, as files named on the command line.
 namespace sinew::cli {
 
-// The files of a project by their GUIDs, which it reads from every .meta file when first asked.
 class AssetIndex {
  public:
-  explicit AssetIndex(std::string root) : m_root(std::move(root)) {}
+  explicit AssetIndex(std::string root) : m_root(root), m_guids(std::move(root)) {}
 
   // Gives each of the graph's assets that lies in the project its path, as `aac.asset` takes it, and its name.
   void resolve(controller::Graph& graph);
@@ -19,7 +19,7 @@ class AssetIndex {
   void resolve(controller::Asset& asset);
 
   std::string m_root;
-  std::optional<std::map<std::string, std::string>> m_paths;
+  project::GuidIndex m_guids;
 };
 
 // A script's graph, or the one in a Unity file. Nothing for a script that has an error or makes none.

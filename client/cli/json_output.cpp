@@ -1,22 +1,13 @@
 #include "client/cli/json_output.hpp"
 
-#include <absl/strings/str_replace.h>
-
-#include <nlohmann/json.hpp>
-
+#include "client/cli/json_line.hpp"
+#include "client/cli/test_report.hpp"
 #include "server/build/messages.hpp"
 
 namespace sinew::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using Report = v1::SourceReport;
-
-std::string line(const Json& object) {
-  // GitHub's runner takes `##[` anywhere in a line for a command.
-  return absl::StrReplaceAll(object.dump(-1, ' ', false, Json::error_handler_t::replace), {{"##[", "#\\u0023["}}) +
-         "\n";
-}
 
 Json strings(const google::protobuf::RepeatedPtrField<std::string>& list) {
   return std::vector<std::string>(list.begin(), list.end());
@@ -82,6 +73,13 @@ void add_report(const Report& report, std::vector<Json>& lines) {
                    {"seconds", report.seconds()},
                    {"clips", to_json(report.clips())}});
   for (const v1::Diagnostic& message : report.diagnostics()) lines.push_back(to_json(message, source));
+  for (const v1::ScenarioReport& scenario : report.scenarios()) {
+    lines.push_back({{"type", "test"},
+                     {"source", source},
+                     {"name", scenario.name()},
+                     {"line", scenario.line()},
+                     {"passed", !scenario.has_failure()}});
+  }
   for (const std::string& path : report.removed())
     lines.push_back({{"type", "removed"}, {"source", source}, {"path", path}});
   if (report.state() == Report::STATE_FAILED) return;
@@ -110,43 +108,62 @@ std::string json_lines(const v1::Event& event) {
   }
   if (!lines.empty() && !event.cursor().empty()) lines.back()["cursor"] = event.cursor();
   std::string text;
-  for (const Json& object : lines) text += line(object);
+  for (const Json& object : lines) text += json_line(object);
   return text;
 }
 
-std::string diagnostic_json(const v1::Diagnostic& message) { return line(to_json(message, message.file())); }
+std::string diagnostic_json(const v1::Diagnostic& message) { return json_line(to_json(message, message.file())); }
 
-std::string clips_json(const std::vector<v1::ClipReport>& clips) { return line({{"clips", to_json(clips)}}); }
+std::string coverage_json(const v1::Coverage& coverage) {
+  Json object = {{"type", "coverage"}, {"controller", coverage.controller()}};
+  for (const bool of_states : {true, false}) {
+    const auto [count, total] = reached(coverage, of_states);
+    Json missed = Json::array();
+    for (const v1::Coverage::Gap& gap : coverage.gaps()) {
+      if (gap.is_state() == of_states)
+        missed.push_back({{"name", gap.name()}, {"file", gap.file()}, {"line", gap.line()}});
+    }
+    object[of_states ? "states" : "transitions"] = {
+        {"reached", count}, {"total", total}, {"missed", std::move(missed)}};
+  }
+  return json_line(object);
+}
+
+std::string test_summary_json(size_t passed, size_t failed, double seconds) {
+  return json_line({{"type", "test_summary"}, {"passed", passed}, {"failed", failed}, {"seconds", seconds}});
+}
+
+std::string clips_json(const std::vector<v1::ClipReport>& clips) { return json_line({{"clips", to_json(clips)}}); }
 
 std::string status_json(const v1::Status* status, const std::string& address, const std::string& log) {
-  if (status == nullptr) return line({{"running", false}, {"address", address}});
-  return line({{"running", true},
-               {"address", address},
-               {"log", log},
-               {"version", status->version()},
-               {"process_id", status->process_id()},
-               {"root", status->root()},
-               {"output_folder", status->output_folder()},
-               {"watching", status->watching() == v1::Status::WATCHING_POLLING ? "polling" : "events"},
-               {"worker_threads", status->worker_threads()},
-               {"subscribers", status->subscribers()},
-               {"sources", status->sources()},
-               {"failing_sources", status->failing_sources()},
-               {"busy_sources", status->busy_sources()},
-               {"jobs", with_counts({{"dropped", status->dropped_jobs()}}, status->jobs())},
-               {"cache_bytes", status->cache_bytes()},
-               {"cache_limit_bytes", status->cache_limit_bytes()}});
+  if (status == nullptr) return json_line({{"running", false}, {"address", address}});
+  return json_line({{"running", true},
+                    {"address", address},
+                    {"log", log},
+                    {"version", status->version()},
+                    {"process_id", status->process_id()},
+                    {"root", status->root()},
+                    {"output_folder", status->output_folder()},
+                    {"watching", status->watching() == v1::Status::WATCHING_POLLING ? "polling" : "events"},
+                    {"worker_threads", status->worker_threads()},
+                    {"subscribers", status->subscribers()},
+                    {"sources", status->sources()},
+                    {"failing_sources", status->failing_sources()},
+                    {"busy_sources", status->busy_sources()},
+                    {"jobs", with_counts({{"dropped", status->dropped_jobs()}}, status->jobs())},
+                    {"cache_bytes", status->cache_bytes()},
+                    {"cache_limit_bytes", status->cache_limit_bytes()}});
 }
 
 std::string explanation_json(const v1::Explanation& explanation) {
-  return line({{"source", explanation.source()},
-               {"time", explanation.time()},
-               {"cached", explanation.was_cached()},
-               {"failed", explanation.failed()},
-               {"reasons", strings(explanation.reasons())},
-               {"inputs", strings(explanation.inputs())},
-               {"missing_inputs", strings(explanation.missing_inputs())},
-               {"outputs", strings(explanation.outputs())}});
+  return json_line({{"source", explanation.source()},
+                    {"time", explanation.time()},
+                    {"cached", explanation.was_cached()},
+                    {"failed", explanation.failed()},
+                    {"reasons", strings(explanation.reasons())},
+                    {"inputs", strings(explanation.inputs())},
+                    {"missing_inputs", strings(explanation.missing_inputs())},
+                    {"outputs", strings(explanation.outputs())}});
 }
 
 }  // namespace sinew::cli

@@ -33,7 +33,7 @@ class Linting {
     const auto add_file = [&](const std::string& path) {
       const bool is_generated = generated != root && is_within(join_path(root, path), generated);
       if (extension_of(path) == ".rhai"
-              ? !manifest->targets_of(path).empty()
+              ? !manifest->targets_of(path).empty() && jobs::kind_of_source(path) == jobs::JobKind::controller
               : extension_of(path) == ".controller" && !is_generated && !manifest->excludes(path))
         files.push_back(path);
     };

@@ -14,6 +14,16 @@
 namespace sinew::cli {
 namespace {
 
+// Unlike CLI::Range, this refuses NaN.
+CLI::Validator number_between(double least, double most) {
+  return {[=](const std::string& text) {
+            const std::optional<double> value = parse_number(text);
+            return value && *value >= least && *value <= most ? std::string()
+                                                              : fmt::format("must be from {} to {}", least, most);
+          },
+          ""};
+}
+
 class CommandLine {
  public:
   CommandLine() : m_app("Builds Unity Animator Controllers and humanoid clips, without Unity.", "sinew") {
@@ -25,6 +35,8 @@ class CommandLine {
     add_daemon_commands();
     add_file_commands();
     add_controller_commands();
+    add_test_command();
+    add_simulate_command();
   }
 
   int run(int argc, char** argv) {
@@ -85,15 +97,18 @@ class CommandLine {
     app.add_flag("--json", m_arguments.json, "Print one JSON object a line");
   }
 
+  void add_report_flags(CLI::App& app) {
+    app.add_flag("--github", m_arguments.github,
+                 "Print diagnostics as GitHub annotations; the default in GitHub Actions");
+    app.add_option("--junit", m_arguments.junit, "Also write a JUnit XML report")->type_name("FILE");
+    app.add_flag("--no-daemon", m_arguments.no_daemon, "Build in this process even if the project's daemon is running");
+  }
+
   void add_build_commands() {
     CLI::App& once = add_for_project("build", "Bring a project's outputs up to date", build);
     add_engine_flags(once);
     once.add_flag("--check", m_arguments.check, "Write no outputs, and fail if any is out of date");
-    once.add_flag("--github", m_arguments.github,
-                  "Print diagnostics as GitHub annotations; the default in GitHub Actions");
-    once.add_option("--junit", m_arguments.junit, "Also write a JUnit XML report")->type_name("FILE");
-    once.add_flag("--no-daemon", m_arguments.no_daemon,
-                  "Build in this process even if the project's daemon is running");
+    add_report_flags(once);
 
     CLI::App& always = add_for_project("watch", "Build on every save, starting the project's daemon if need be", watch);
     add_engine_flags(always);
@@ -171,6 +186,63 @@ class CommandLine {
     linter.add_flag("--json", m_arguments.json, "Print one JSON object a finding");
     linter.add_flag("--github", m_arguments.github,
                     "Print findings as GitHub annotations; the default in GitHub Actions");
+  }
+
+  void add_test_command() {
+    CLI::App& app = add("test", "Build a project, and report on its scenario tests and their coverage", test);
+    app.add_option("PATH", m_arguments.file, "Report only on this .test.rhai file, or on those in this folder")
+        ->check(CLI::ExistingPath.description(""))
+        ->type_name("");
+    add_engine_flags(app);
+    add_report_flags(app);
+    app.add_flag("--coverage", m_arguments.coverage, "List the states and transitions that no test reached");
+    app.add_option("--min-coverage", m_arguments.least_coverage,
+                   "Fail if the tests reach less of a controller's states or transitions")
+        ->check(number_between(0, 100))
+        ->type_name("PERCENT");
+  }
+
+  void add_simulate_command() {
+    SimulationArguments& play = m_arguments.simulation;
+    CLI::App& app =
+        add_for_file("simulate", "Play a controller, and print what it does or bake it into a clip", "FILE",
+                     "A script, .controller or .overrideController; or a .test.rhai file with --scenario", simulate);
+    CLI::Option* scenario = app.add_option("--scenario", play.scenario, "Play this test")->type_name("NAME");
+    const auto add_cue = [&](const std::string& flag, Cue::Kind kind, const std::string& form,
+                             const std::string& help) {
+      const auto add_each = [&play, kind, flag, form](const std::vector<std::string>& texts) {
+        for (const std::string& text : texts) {
+          const std::optional<Cue> cue = parse_cue(kind, text);
+          if (!cue) throw CLI::ValidationError(flag, "write " + form);
+          play.cues.push_back(*cue);
+        }
+      };
+      app.add_option_function<std::vector<std::string>>(flag, add_each, help)
+          ->allow_extra_args(false)
+          ->type_name(form)
+          ->excludes(scenario);
+    };
+    add_cue("--set", Cue::Kind::set, "NAME=VALUE[@SECONDS]", "Set a parameter, at the start or at that time");
+    add_cue("--trigger", Cue::Kind::trigger, "NAME[@SECONDS]", "Set a trigger");
+    add_cue("--play", Cue::Kind::play, "STATE[@SECONDS]", "Jump to a state");
+    add_cue("--weight", Cue::Kind::weight, "LAYER=VALUE[@SECONDS]", "Set a layer's weight");
+    for (CLI::Option* option :
+         {app.add_option("--seconds", play.seconds, "How long; until 2 s after the last of those by default")
+              ->check(number_between(0, 86'400))
+              ->type_name("N"),
+          app.add_option("--rate", play.rate, "Frames a second; 60 by default")
+              ->check(number_between(0.1, 10'000))
+              ->type_name("N"),
+          app.add_option("--model", play.model, "The model to play it on; by default the one that the script names")
+              ->type_name("FILE"),
+          app.add_option("--override", play.override_name, "Play one of the script's override controllers")
+              ->type_name("NAME"),
+          app.add_option("--seed", play.seed, "For random drivers")->type_name("N")})
+      option->excludes(scenario);
+    app.add_option("-o,--output", m_arguments.out, "Bake it into this .anim, .glb, .gltf, .tanim or .sclip file")
+        ->type_name("OUT");
+    app.add_flag("--poses", play.poses, "Add each joint's place to every frame")
+        ->needs(app.add_flag("--json", m_arguments.json, "Print every frame, one JSON object a line"));
   }
 
   CLI::App m_app;

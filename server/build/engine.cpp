@@ -8,7 +8,8 @@
 namespace sinew::build {
 
 Engine::Engine(EngineSettings settings)
-    : m_events(std::make_shared<EventLog>()),
+    : m_root(settings.root),
+      m_events(std::make_shared<EventLog>()),
       m_cache(join_path(settings.root, project::k_state_folder)),
       m_index(settings.root),
       m_workers(settings.threads),

@@ -46,6 +46,9 @@ class Engine {
   // The same log, for a reader that asks for nothing.
   std::shared_ptr<EventLog> events() const { return m_events; }
 
+  const std::string& root() const { return m_root; }
+  FileIndex& files() { return m_index; }
+
   v1::Status status();
   std::optional<v1::Explanation> explain(const std::string& path);
 
@@ -56,6 +59,7 @@ class Engine {
   void stop();
 
  private:
+  const std::string m_root;
   const std::shared_ptr<EventLog> m_events;
   cache::Cache m_cache;
   FileIndex m_index;

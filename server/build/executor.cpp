@@ -10,6 +10,7 @@
 #include "server/build/history.hpp"
 #include "server/build/messages.hpp"
 #include "server/project/layout.hpp"
+#include "server/project/surroundings.hpp"
 #include "worker/base/cancellation.hpp"
 #include "worker/base/path.hpp"
 #include "worker/base/text.hpp"
@@ -18,11 +19,12 @@ namespace sinew::build {
 namespace {
 
 constexpr std::string_view k_guid_input = "/guid/";
+constexpr std::string_view k_asset_input = "/asset/";
 
 class BlobCollector final : public jobs::Artifacts {
  public:
-  explicit BlobCollector(std::function<std::string(const std::string&)> find_guid)
-      : m_find_guid(std::move(find_guid)) {}
+  BlobCollector(std::function<std::string(const std::string&)> find_guid, jobs::Surroundings& surroundings)
+      : m_find_guid(std::move(find_guid)), m_surroundings(surroundings) {}
 
   ByteSink& open(const std::string& name) override {
     close();
@@ -40,6 +42,9 @@ class BlobCollector final : public jobs::Artifacts {
 
   void require(const jobs::Requirement& requirement) override { requirements.push_back(to_message(requirement)); }
 
+  jobs::Surroundings& surroundings() override { return m_surroundings; }
+  void record(const scenario::Results& given) override { results = given; }
+
   void close() {
     if (m_writer) blobs.push_back(m_writer->finish());
     m_writer.reset();
@@ -50,9 +55,11 @@ class BlobCollector final : public jobs::Artifacts {
   std::vector<v1::ClipReport> clips;
   std::map<std::string, std::string> guids;
   std::vector<v1::Requirement> requirements;
+  scenario::Results results;
 
  private:
   std::function<std::string(const std::string&)> m_find_guid;
+  jobs::Surroundings& m_surroundings;
   std::optional<cache::BlobWriter> m_writer;
 };
 
@@ -69,7 +76,7 @@ class Execution {
  public:
   Execution(const Assignment& assignment, const ExecutionContext& context, const std::stop_token& stop,
             Outcome& outcome)
-      : m_assignment(assignment), m_context(context), m_stop(stop), m_outcome(outcome) {}
+      : m_assignment(assignment), m_context(context), m_stop(stop), m_outcome(outcome), m_guids(context.root) {}
 
   void run() {
     const std::vector<project::Target>& targets = m_assignment.targets;
@@ -135,6 +142,10 @@ class Execution {
       counts.set_cached(counts.cached() + 1);
     }
     m_outcome.clips.insert(m_outcome.clips.end(), resolved->result.clips().begin(), resolved->result.clips().end());
+    std::ranges::copy(resolved->result.scenarios(), std::back_inserter(m_outcome.scenarios));
+    std::ranges::copy(resolved->result.coverage(), std::back_inserter(m_outcome.coverage));
+    for (const v1::Input& input : resolved->result.inputs())
+      m_outcome.lacks_asset |= input.path().starts_with(k_asset_input);
     m_findings.has_run_job |= resolved->has_run;
     for (Diagnostic& diagnostic : diagnostics) {
       if (std::ranges::count(m_outcome.diagnostics, diagnostic) == 0)
@@ -161,6 +172,7 @@ class Execution {
       throw_if_cancelled(m_stop);
       if (path.starts_with(k_guid_input) && folder_of(path) == folder_of(k_guid_input))
         return guid_of(folder, std::string(name_of(path)));
+      if (path.starts_with(k_asset_input)) return m_guids.find(path.substr(k_asset_input.size())).value_or("");
       if (resolve_path("", path) != path) return std::nullopt;
       if (!seen.contains(path)) seen[path] = m_context.index.observe(path);
       return seen[path].is_unreadable() ? std::nullopt : std::optional(digest_bytes(seen[path]));
@@ -176,7 +188,8 @@ class Execution {
 
   Resolved compute(const jobs::Job& job, const Digest& key, const std::string& folder) {
     RecordingSources sources(m_context.index, m_stop);
-    BlobCollector artifacts([&](const std::string& name) { return guid_of(folder, name); });
+    project::ProjectSurroundings surroundings(m_guids, sources);
+    BlobCollector artifacts([&](const std::string& name) { return guid_of(folder, name); }, surroundings);
     const Diagnostics diagnostics = jobs::run(job, sources, artifacts, m_stop);
     throw_if_cancelled(m_stop);
     artifacts.close();
@@ -200,6 +213,12 @@ class Execution {
       input.set_path(std::string(k_guid_input) + name);
       input.set_digest(guid);
     }
+    for (const std::string& guid : surroundings.missing_guids)
+      resolved.result.add_inputs()->set_path(std::string(k_asset_input) + guid);
+    for (const scenario::Verdict& verdict : artifacts.results.verdicts)
+      *resolved.result.add_scenarios() = to_message(verdict);
+    for (const scenario::Coverage& coverage : artifacts.results.coverage)
+      *resolved.result.add_coverage() = to_message(coverage);
     m_outcome.is_torn |= sources.is_torn();
     if (sources.is_repeatable()) m_context.cache.store(key, resolved.result, resolved.blobs);
     return resolved;
@@ -243,6 +262,7 @@ class Execution {
   const std::stop_token& m_stop;
   Outcome& m_outcome;
   Findings m_findings;
+  project::GuidIndex m_guids;
 };
 
 }  // namespace

@@ -75,6 +75,30 @@ v1::ClipReport to_message(const jobs::ClipReport& clip) {
   return message;
 }
 
+v1::ScenarioReport to_message(const scenario::Verdict& verdict) {
+  v1::ScenarioReport message;
+  message.set_name(valid_utf8(verdict.name));
+  message.set_line(verdict.origin.line);
+  if (verdict.failure) *message.mutable_failure() = to_message(*verdict.failure);
+  return message;
+}
+
+v1::Coverage to_message(const scenario::Coverage& coverage) {
+  v1::Coverage message;
+  message.set_controller(valid_utf8(coverage.controller));
+  message.set_states(coverage.states);
+  message.set_transitions(coverage.transitions);
+  for (const scenario::Coverage::Gap& own : coverage.gaps) {
+    v1::Coverage::Gap& gap = *message.add_gaps();
+    gap.set_is_state(own.is_state);
+    gap.set_index(own.index);
+    gap.set_name(valid_utf8(own.name));
+    gap.set_file(valid_utf8(own.origin.file));
+    gap.set_line(own.origin.line);
+  }
+  return message;
+}
+
 Diagnostic from_message(const v1::Diagnostic& message) {
   Diagnostic diagnostic{Severity::note,          message.code(), {message.file(), message.line(), message.column()},
                         message.message(),       message.hint(), message.excerpt(),

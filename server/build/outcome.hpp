@@ -37,11 +37,14 @@ struct Outcome {
   std::vector<Observation> inputs;
   std::vector<Output> outputs;  // None if there is an error.
   std::vector<v1::ClipReport> clips;
+  std::vector<v1::ScenarioReport> scenarios;
+  std::vector<v1::Coverage> coverage;
   Diagnostics diagnostics;
   std::vector<std::string> reasons;
   v1::JobCounts jobs;
   double seconds = 0;
   bool is_torn = false;              // An input changed while it was being read.
+  bool lacks_asset = false;          // It looked for a GUID in vain, so any new .meta file could matter.
   bool has_unwatched_input = false;  // One lies behind a link or in an ignored folder, where no change is announced.
 };
 

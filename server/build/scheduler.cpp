@@ -102,6 +102,11 @@ void Scheduler::refresh(const std::set<std::string>& paths, Scope scope) {
   if (!is_everything) {
     for (const std::string& source : m_with_unwatched_inputs) recheck(m_units.at(source), scope, priority);
   }
+  // A folder that was moved in is announced without its files.
+  const auto may_bring_guid = [](const std::string& path) {
+    return path.ends_with(".meta") || (!path.empty() && extension_of(path).empty());
+  };
+  if (scope == Scope::sources_and_outputs || std::ranges::any_of(paths, may_bring_guid)) look_for_assets_again();
   // Polling looks at everything several times a second, which must not undo a cancel.
   if (scope == Scope::sources_and_outputs) restart(std::set(m_parked));
   settle();
@@ -162,6 +167,7 @@ void Scheduler::remove(const std::string& source) {
     const std::set<std::string> relieved = m_claims.forget(entry->second.assignment);
     m_parked.erase(source);
     m_with_unwatched_inputs.erase(source);
+    m_lacking_assets.erase(source);
     m_units.erase(entry);
     restart(relieved);
   }
@@ -193,6 +199,7 @@ void Scheduler::start(Unit& unit, Priority priority) {
   park(unit);
   set_phase(unit, Unit::Phase::running);
   unit.stop = std::stop_source();
+  unit.meta_changes_at_start = m_meta_changes;
   unit.at_start.clear();
   for (const Observation& input : unit.inputs)
     unit.at_start.push_back({input.path, m_services.index.stamp_of(input.path)});
@@ -207,6 +214,14 @@ void Scheduler::start(Unit& unit, Priority priority) {
     }
   };
   m_services.workers.post(work, priority);
+}
+
+// A source that is under way notices when its outcome is committed.
+void Scheduler::look_for_assets_again() {
+  ++m_meta_changes;
+  for (const std::string& source : m_lacking_assets) {
+    if (Unit& unit = m_units.at(source); unit.phase == Unit::Phase::idle) start(unit, Priority::normal);
+  }
 }
 
 void Scheduler::restart(const std::set<std::string>& sources) {

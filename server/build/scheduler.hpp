@@ -61,7 +61,8 @@ class Scheduler {
     std::vector<Observation> at_start;  // While running: the source and those inputs, when it was queued.
     std::vector<Observation> files;     // What it has in the output folder.
     std::shared_ptr<Outcome> outcome;   // While held.
-    bool has_outside_fault = false;     // It failed for a cause that no input shows, so a build tries again.
+    size_t meta_changes_at_start = 0;
+    bool has_outside_fault = false;  // It failed for a cause that no input shows, so a build tries again.
   };
 
   void refresh(const std::set<std::string>& paths, Scope scope);
@@ -72,6 +73,7 @@ class Scheduler {
   void recheck_dependents(const std::string& start, Scope scope, Priority priority);
   void recheck(Unit& unit, Scope scope, Priority priority);
   void start(Unit& unit, Priority priority);
+  void look_for_assets_again();
   void restart(const std::set<std::string>& sources);
   void park(Unit& unit);
   void park_all();
@@ -100,10 +102,12 @@ class Scheduler {
   std::map<std::string, Unit> m_units;
   std::set<std::pair<std::string, std::string>> m_dependents;  // An input, and a source that read it.
   std::set<std::string> m_with_unwatched_inputs;
+  std::set<std::string> m_lacking_assets;
   std::set<std::string> m_held;
   std::set<std::string> m_parked;
   std::vector<std::string> m_removed_sources;  // Not yet told to the cache.
   size_t m_running = 0;
+  size_t m_meta_changes = 0;  // Counts the times that a GUID may have appeared.
   size_t m_subscribers = 0;
   size_t m_dropped = 0;
   bool m_has_worked = false;  // Since the state was last saved.

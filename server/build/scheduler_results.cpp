@@ -29,9 +29,10 @@ void Scheduler::finish(const std::string& source, const std::stop_token& run, st
 
 // A script's animation store, or a conversion's target, can be something that this build makes.
 bool Scheduler::reads_outputs(const Outcome& outcome) const {
-  return std::ranges::any_of(outcome.inputs, [&](const Observation& input) {
-    return jobs::is_output(input.path) && is_within(join_path(m_settings.root, input.path), m_planner.output_folder());
-  });
+  return outcome.lacks_asset || std::ranges::any_of(outcome.inputs, [&](const Observation& input) {
+           return jobs::is_output(input.path) &&
+                  is_within(join_path(m_settings.root, input.path), m_planner.output_folder());
+         });
 }
 
 // All claims are made before any is judged, and clips are put in place before the scripts that read them.
@@ -50,6 +51,7 @@ void Scheduler::release_held() {
 void Scheduler::commit(Unit& unit) {
   const std::string& source = unit.assignment.source;
   const std::shared_ptr<Outcome> outcome = unit.outcome;
+  if (outcome->lacks_asset && unit.meta_changes_at_start != m_meta_changes) return start(unit, Priority::normal);
   Delivery delivery;
   {
     // The inputs are checked under the lock, so that of two processes the one with older sources cannot write last.
@@ -78,6 +80,11 @@ void Scheduler::commit(Unit& unit) {
     m_with_unwatched_inputs.insert(source);
   } else {
     m_with_unwatched_inputs.erase(source);
+  }
+  if (outcome->lacks_asset) {
+    m_lacking_assets.insert(source);
+  } else {
+    m_lacking_assets.erase(source);
   }
   report(source, *outcome, delivery, outcome->jobs.built() > 0 ? Report::STATE_BUILT : Report::STATE_CACHED);
   announce(delivery);
@@ -110,6 +117,7 @@ void Scheduler::announce(const Delivery& delivery) {
   for (const v1::Artifact& artifact : delivery.artifacts) {
     if (artifact.written()) recheck_dependents(artifact.path(), Scope::sources, Priority::normal);
   }
+  if (std::ranges::any_of(delivery.artifacts, &v1::Artifact::written)) look_for_assets_again();
 }
 
 // `state` holds unless there is an error.
@@ -121,6 +129,8 @@ void Scheduler::report(const std::string& source, const Outcome& outcome, const 
   report.mutable_removed()->Assign(delivery.removed.begin(), delivery.removed.end());
   report.mutable_reasons()->Assign(outcome.reasons.begin(), outcome.reasons.end());
   report.set_seconds(outcome.seconds);
+  report.mutable_scenarios()->Assign(outcome.scenarios.begin(), outcome.scenarios.end());
+  report.mutable_coverage()->Assign(outcome.coverage.begin(), outcome.coverage.end());
   for (const Diagnostics* list : {&outcome.diagnostics, &delivery.diagnostics}) {
     for (const Diagnostic& diagnostic : *list) *report.add_diagnostics() = to_message(diagnostic);
   }

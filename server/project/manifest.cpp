@@ -39,7 +39,7 @@ std::vector<Target> Manifest::targets_of(const std::string& path) const {
                                [&](const Glob& glob) { return glob.names_extension_of(path) && glob.matches(path); });
   };
   if (jobs::needs_own_pattern(path) && std::ranges::none_of(rules, asks_for_it)) return {};
-  if (rules.empty()) return {{{*kind, path}, std::string(folder_of(path))}};
+  if (rules.empty() || kind == jobs::JobKind::test) return {{{*kind, path}, std::string(folder_of(path))}};
 
   std::vector<Target> targets;
   std::vector<std::optional<std::string>> outs;

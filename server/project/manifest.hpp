@@ -36,7 +36,7 @@ struct Manifest {
   std::vector<Rule> rules;
 
   // Rules apply in order, and later options override earlier ones. A rule with a new `out` adds a target; one without
-  // changes all that the source has so far. With no rules at all, every source gets one target.
+  // changes all that the source has so far. With no rules at all, every source gets one target, and a test always does.
   std::vector<Target> targets_of(const std::string& path) const;
 
   bool excludes(const std::string& path) const;

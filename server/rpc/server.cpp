@@ -11,6 +11,7 @@
 #include "grpc/health/v1/health.grpc.pb.h"
 #include "server/os/process.hpp"
 #include "server/rpc/event_streams.hpp"
+#include "server/rpc/playback_service.hpp"
 #include "worker/base/cancellation.hpp"
 
 namespace sinew::rpc {
@@ -84,7 +85,8 @@ class HealthService final : public health::Health::Service {
  public:
   grpc::Status Check(grpc::ServerContext* /*context*/, const health::HealthCheckRequest* request,
                      health::HealthCheckResponse* response) override {
-    if (!request->service().empty() && request->service() != v1::BuildService::service_full_name()) {
+    if (!request->service().empty() && request->service() != v1::BuildService::service_full_name() &&
+        request->service() != v1::PlaybackService::service_full_name()) {
       return {grpc::NOT_FOUND, "there is no such service"};
     }
     response->set_status(health::HealthCheckResponse::SERVING);
@@ -95,10 +97,12 @@ class HealthService final : public health::Health::Service {
 }  // namespace
 
 struct Server::Parts {
-  Parts(build::Engine& engine, ServerSettings given) : settings(std::move(given)), builds(engine, settings) {}
+  Parts(build::Engine& engine, ServerSettings given)
+      : settings(std::move(given)), builds(engine, settings), playback(engine) {}
 
   ServerSettings settings;
   BuildService builds;
+  PlaybackService playback;
   HealthService health;
   std::unique_ptr<grpc::ServerCompletionQueue> queue;
   std::unique_ptr<grpc::Server> server;
@@ -110,7 +114,7 @@ Server::Server(build::Engine& engine, ServerSettings settings)
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   builder.AddListeningPort("unix:" + m_parts->settings.socket_path, grpc::InsecureServerCredentials());
-  builder.RegisterService(&m_parts->builds).RegisterService(&m_parts->health);
+  builder.RegisterService(&m_parts->builds).RegisterService(&m_parts->playback).RegisterService(&m_parts->health);
   builder.SetMaxReceiveMessageSize(k_largest_request);
   builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(k_most_blocking_calls));
   builder.SetSyncServerOption(grpc::ServerBuilder::NUM_CQS, 1);
@@ -126,6 +130,7 @@ Server::Server(build::Engine& engine, ServerSettings settings)
 }
 
 Server::~Server() {
+  m_parts->playback.stop();
   m_parts->server->Shutdown(std::chrono::system_clock::now() + std::chrono::milliseconds(500));
   m_parts->streams.join();
   m_parts->queue->Shutdown();

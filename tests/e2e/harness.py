@@ -32,12 +32,14 @@ def _generate(folder, *protos):
                     f"--plugin=protoc-gen-grpc={shutil.which('grpc_python_plugin')}", *protos], check=True)
 
 
-_generate(ROOT / "proto", "sinew/v1/types.proto", "sinew/v1/build.proto")
+_generate(ROOT / "proto", "sinew/v1/types.proto", "sinew/v1/build.proto", "sinew/v1/playback.proto")
 _generate("/usr/share/grpc-proto/grpc/health/v1", "health.proto")
 _generate("/usr/share/grpc-proto/grpc/reflection/v1alpha", "reflection.proto")
 sys.path.insert(0, str(_scratch))
 api = importlib.import_module("sinew.v1.build_pb2")
 api_grpc = importlib.import_module("sinew.v1.build_pb2_grpc")
+playback = importlib.import_module("sinew.v1.playback_pb2")
+playback_grpc = importlib.import_module("sinew.v1.playback_pb2_grpc")
 
 
 def script(states=2, duration=0.25, extra=""):

@@ -1,5 +1,6 @@
 add_subdirectory(library)
 add_subdirectory(console)
 add_subdirectory(capi)
+add_subdirectory(runtime)
 add_subdirectory(cli)
 add_subdirectory(importer)

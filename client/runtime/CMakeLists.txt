@@ -1,0 +1,15 @@
+add_library(sinew-runtime SHARED animator.cpp c_api.cpp controller.cpp)
+add_library(Sinew::runtime ALIAS sinew-runtime)
+set_target_properties(sinew-runtime PROPERTIES OUTPUT_NAME sinew EXPORT_NAME runtime VERSION ${PROJECT_VERSION}
+                                               SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_sources(sinew-runtime PUBLIC FILE_SET HEADERS BASE_DIRS include FILES include/sinew/runtime.h include/sinew/runtime.hpp)
+target_compile_features(sinew-runtime PUBLIC cxx_std_20)
+target_link_libraries(sinew-runtime PRIVATE sinew_console sinew_project)
+target_link_options(sinew-runtime PRIVATE LINKER:--exclude-libs,ALL)
+
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Sinew)
+write_basic_package_version_file(SinewConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(TARGETS sinew-runtime EXPORT Sinew FILE_SET HEADERS)
+install(EXPORT Sinew NAMESPACE Sinew:: FILE SinewConfig.cmake DESTINATION ${package_folder})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/SinewConfigVersion.cmake DESTINATION ${package_folder})

@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include "worker/formats/gltf/writer.hpp"
+#include "worker/formats/unity/graph_writer.hpp"
+#include "worker/jobs/one_artifact.hpp"
 #include "worker/jobs/playback_loader.hpp"
+#include "worker/jobs/property_curves.hpp"
 #include "worker/rig/frames.hpp"
 #include "worker/rig/limits.hpp"
 
@@ -54,9 +57,8 @@ rig::Clip Recording::to_clip(const rig::Skeleton& skeleton, const std::string& n
   return clip;
 }
 
-void Recording::write(const std::string& stem, std::optional<Format> format, double frame_rate, Artifacts& artifacts,
-                      Surroundings& surroundings, const Context& context) const {
-  if (m_roots.empty()) throw InputError("no-animation", {}, "no frame was played");
+void Recording::write_joints(const std::string& stem, std::optional<Format> format, double frame_rate,
+                             Artifacts& artifacts, Surroundings& surroundings, const Context& context) const {
   const runtime::Layout& layout = m_program->layout;
   const runtime::Figure& figure = layout.figure;
   if (figure.file.empty() && (layout.has_muscles || figure.skeleton.empty())) {
@@ -79,6 +81,38 @@ void Recording::write(const std::string& stem, std::optional<Format> format, dou
               job.source, bytes);
   MemorySources sources(std::map<std::string, std::string>{{job.source, bytes.text()}});
   convert({job, stem, true}, artifacts, {sources, context.diagnostics, context.stop});
+}
+
+void Recording::write(const std::string& stem, std::optional<Format> format, double frame_rate, Artifacts& artifacts,
+                      Surroundings& surroundings, const Context& context) const {
+  if (m_roots.empty()) throw InputError("no-animation", {}, "no frame was played");
+  controller::Clip clip{{stem}};
+  clip.curves = property_curves(*m_program, m_poses, frame_rate);
+  const runtime::Layout& layout = m_program->layout;
+  const auto is_shape = [&](const controller::Curve& curve) {
+    const int joint = layout.find_joint(curve.path);
+    return curve.property.starts_with(controller::k_blend_shape) && joint != rig::k_no_joint &&
+           !layout.figure.skeleton[joint].blend_shapes.empty();
+  };
+  if (format && !std::ranges::all_of(clip.curves, is_shape)) {
+    context.diagnostics.push_back(warning("not-kept", m_program->graph.system_name.origin,
+                                          "only an .anim holds properties other than transforms and a model's shapes"));
+  }
+  if (format || clip.curves.empty()) return write_joints(stem, format, frame_rate, artifacts, surroundings, context);
+
+  OneArtifact joints;
+  if (layout.has_muscles || !layout.parents.empty()) {
+    write_joints(stem, format, frame_rate, joints, surroundings, context);
+    clip.source = "joints.anim";
+  } else {
+    for (const rig::Event& own : m_events) {
+      clip.events.push_back(
+          {own.time / frame_rate, own.function, own.text, own.number, own.integer, {}, own.needs_receiver});
+    }
+  }
+  MemorySources sources(std::map<std::string, std::string>{{clip.source, joints.sink.text()}});
+  artifacts.open(stem + ".anim").write(unity::clip_file(m_program->graph, clip, sources));
+  for (const ClipReport& report : joints.reports) artifacts.report(report);
 }
 
 }  // namespace sinew::jobs

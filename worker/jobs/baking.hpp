@@ -18,11 +18,14 @@ class Recording {
   void add_event(rig::Event event);  // On the last frame.
 
   // As a conversion of the figure's model would, or of its bare joints if it has none. With no format, a humanoid
-  // gives a humanoid clip and all else a generic one. Throws InputError and Cancelled.
+  // gives a humanoid clip and all else a generic one, either with the other properties' curves. Throws InputError and
+  // Cancelled.
   void write(const std::string& stem, std::optional<Format> format, double frame_rate, Artifacts& artifacts,
              Surroundings& surroundings, const Context& context) const;
 
  private:
+  void write_joints(const std::string& stem, std::optional<Format> format, double frame_rate, Artifacts& artifacts,
+                    Surroundings& surroundings, const Context& context) const;
   rig::Clip to_clip(const rig::Skeleton& skeleton, const std::string& name, double frame_rate) const;
 
   std::shared_ptr<const runtime::Program> m_program;

@@ -14,6 +14,7 @@
 #include "worker/formats/unity/references.hpp"
 #include "worker/jobs/conversion.hpp"
 #include "worker/jobs/formats.hpp"
+#include "worker/jobs/one_artifact.hpp"
 
 namespace sinew::jobs {
 namespace {
@@ -23,14 +24,6 @@ using controller::Index;
 using controller::Link;
 
 constexpr std::string_view k_humanoid_import = "3";  // A model importer's `animationType`.
-
-class OneArtifact final : public Artifacts {
- public:
-  ByteSink& open(const std::string& /*name*/) override { return sink; }
-  void report(const ClipReport& /*clip*/) override {}
-
-  StringSink sink;
-};
 
 // One of Unity's files, from which objects are taken as they are asked for.
 struct Donor {

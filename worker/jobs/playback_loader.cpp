@@ -141,7 +141,8 @@ Graph PlaybackLoader::states_for_clips(const std::string& path) {
     clip.model = path;
     clip.options = {controller::Field::Kind::map};
     clip.options.set("clip", plan.name);
-    clip.options.set("format", "generic");
+    for (const auto& [key, value] : {std::pair("format", "generic"), {"tolerance", "0"}, {"interpolation", "linear"}})
+      clip.options.set(key, value);
     if (options.get<bool>("loop") || options.get<std::string>("wrap") == "loop") clip.options.set("wrap", "loop");
     controller::State state{{plan.name, {path}}, machine};
     state.motion = {Link::Kind::clip, append(graph.clips, std::move(clip))};

@@ -52,7 +52,13 @@ void carry_over(const Status& old, Status& fresh) {
     const LayerStatus& was = old.layers[i];
     LayerStatus& own = fresh.layers[layer];
     if (was.weight != untouched.layers[i].weight) fresh.set_weight(layer, was.weight);
-    if (was.fade.state != k_none) fresh.set_weight(layer, was.fade.goal);
+    if (was.fade.state != k_none) {
+      own.fade = was.fade;
+      own.fade.state = program.find_state(before.graph.layers[before.states[was.fade.state].layer].name + "/" +
+                                          before.state_name(was.fade.state));
+      if (own.fade.state == k_none) fresh.set_weight(layer, was.fade.goal);
+      fresh.has_fades = true;
+    }
     if (program.layers[layer].source != layer) continue;
     own.phase = carried_phase(before, was.phase, program, layer);
     own.request = {counterpart(before, was.request.state, program, layer), was.request.duration, was.request.offset};

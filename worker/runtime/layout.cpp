@@ -112,6 +112,7 @@ void Layout::add_curve(const controller::Graph& graph, const controller::Curve& 
   }
   Channel& channel = channels[property_of(graph, curve)];
   channel.holds_objects |= curve.holds_objects;
+  channel.script = curve.script;
   if (curve.holds_objects || (curve.flags & 1) != 0) channel.kind = Kind::choice;
 }
 

@@ -35,6 +35,7 @@ struct Channel {
   Slot slot = 0;
   Kind kind = Kind::number;
   bool holds_objects = false;  // Its value is 0 for none, or one more than an index among the graph's assets.
+  controller::Link script;
 };
 
 // Gives a slot to all that some clips animate, and to all that the figure has.

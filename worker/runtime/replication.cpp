@@ -39,20 +39,12 @@ class Writer {
   }
 
   void phase(Index layer) {
-    const Phase& phase = m_status.layers[layer].phase;
-    const Handover handover = m_status.layers[layer].handover;
-    if (phase.current.state == k_none) return;
+    const LayerStatus& own = m_status.layers[layer];
+    if (own.phase.current.state == k_none) return;
     head(Record::phase, layer);
-    std::bitset<8> flags;
-    flags.set(has_next, phase.is_in_transition()).set(is_frozen, phase.is_frozen).set(freezes, handover.freezes);
-    flags.set(has_share, handover.share > 0).set(is_new, phase.heading().is_new);
-    varint(flags.to_ulong());
-    clock(phase.current);
-    if (flags[has_share]) number(handover.share);
-    if (!flags[has_next]) return;
-    clock(phase.next);
-    number(phase.elapsed);
-    number(phase.duration);
+    const Handover handover = m_message == Message::changes ? own.handover : Handover();
+    clocks(own.phase, handover);
+    if (handover.freezes) clocks(own.earlier, {});
   }
 
   void value(size_t place, float held) {
@@ -64,6 +56,19 @@ class Writer {
   void head(Record record, size_t index) {
     start();
     varint(4 * index + static_cast<size_t>(record));
+  }
+
+  void clocks(const Phase& phase, const Handover& handover) {
+    std::bitset<8> flags;
+    flags.set(has_next, phase.is_in_transition()).set(is_frozen, phase.is_frozen).set(freezes, handover.freezes);
+    flags.set(has_share, handover.share > 0).set(is_new, phase.heading().is_new);
+    varint(flags.to_ulong());
+    clock(phase.current);
+    if (flags[has_share]) number(handover.share);
+    if (!flags[has_next]) return;
+    clock(phase.next);
+    number(phase.elapsed);
+    number(phase.duration);
   }
 
   void clock(const Clock& clock) {
@@ -130,7 +135,7 @@ class Reader {
     if (m_applies) m_status.set_weight(layer, weight);
   }
 
-  void read_phase(Index layer) {
+  std::pair<Phase, Handover> clocks(Index layer) {
     const std::bitset<8> flags(varint());
     Phase phase{clock(layer)};
     const Handover handover{flags[freezes], flags[has_share] ? number(1) : 0};
@@ -139,10 +144,17 @@ class Reader {
       if (phase.elapsed < 0 || phase.duration <= 0) m_in.fail("a transition's time is out of range");
     }
     (flags[has_next] ? phase.next : phase.current).is_new = flags[is_new];
+    return {phase, handover};
+  }
+
+  void read_phase(Index layer) {
+    const auto [phase, handover] = clocks(layer);
+    const Phase earlier = handover.freezes ? clocks(layer).first : Phase();
     if (!m_applies) return;
     LayerStatus& own = m_status.layers[layer];
     own.has_incoming = m_message == Message::changes;
     (own.has_incoming ? own.incoming : own.phase) = phase;
+    own.earlier = earlier;
     // If the interruption came in an update that was not sent, the follower's own pose is the nearest there is.
     own.incoming_handover = {
         handover.freezes || (phase.is_frozen && (!own.phase.is_frozen || own.phase.next.state != phase.next.state)),

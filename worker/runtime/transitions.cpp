@@ -98,7 +98,9 @@ class LayerUpdate {
 
   void adopt() {
     if (!std::exchange(m_own.has_incoming, false)) return;
-    m_own.earlier = std::exchange(m_phase, m_own.incoming);
+    // The pose to freeze is the authority's, whose drivers may since have changed how fast these clocks run.
+    if (m_own.earlier.current.state == k_none) m_own.earlier = m_phase;
+    m_phase = m_own.incoming;
     m_own.handover = m_own.incoming_handover;
     const Clock& heading = m_phase.heading();
     if (m_observer != nullptr && heading.state != k_none &&

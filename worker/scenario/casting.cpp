@@ -98,6 +98,7 @@ Value make_animator(const Call& call) {
   auto made = std::make_shared<Actor>(played, role, rate);
   const auto [entry, is_new] = own.covered.try_emplace(played->graph.system_name.origin.file);
   if (is_new) entry->second = {played, no_visits(*played)};
+  made->stop = own.settings.stop;
   made->simulation.visits = &entry->second.visits;
   if (own.settings.on_animator) own.settings.on_animator(made->simulation, rate);
   return Value::make<ActorHandle>(std::move(made));

@@ -47,11 +47,9 @@ void add_driving_calls(Library& library) {
   });
   add_action(library, "step", "i64?", [](const Call& c) {
     if (finite_or(c, 1, 1) < 0) throw ScriptError("time cannot go backwards");
-    for (int64_t left = c.size() > 1 ? c[1].integer() : 1; left > 0; --left) actor(c).step();
+    actor(c).step(c.size() > 1 ? c[1].integer() : 1);
   });
-  add_action(library, "advance", "number", [](const Call& c) {
-    for (int64_t left = frames_in(c, finite(c[1])); left > 0; --left) actor(c).step();
-  });
+  add_action(library, "advance", "number", [](const Call& c) { actor(c).step(frames_in(c, finite(c[1]))); });
   add_action(library, "advance_until", "string, number?", advance_until);
 }
 

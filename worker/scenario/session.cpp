@@ -1,5 +1,7 @@
 #include "worker/scenario/session.hpp"
 
+#include "worker/base/cancellation.hpp"
+
 namespace sinew::scenario {
 
 Actor::Actor(std::shared_ptr<const runtime::Program> program, const runtime::AnimatorSettings& settings,
@@ -13,14 +15,20 @@ Actor::Actor(std::shared_ptr<const runtime::Program> program, const runtime::Ani
 
 Actor::~Actor() { script::Meter::current().return_memory(bytes); }
 
-void Actor::step() {
+void Actor::step(int64_t frames) {
+  // Paid for at once, so that a wait of years is refused without being tried.
+  constexpr int64_t k_beyond_any_limit = 1'000'000'000;
   const runtime::Program& played = simulation.program();
-  script::Meter::current().spend(40 + 20 * played.layers.size() + played.layout.size() / 16 + 4 * played.most_nodes +
-                                 (played.layout.fit ? 1000 : 0));
-  simulation.step(static_cast<float>(1 / rate));
-  script::Meter::current().spend(50 * simulation.latest.size());
-  for (const Happening& happening : simulation.latest) {
-    if (happening.kind == Happening::Kind::event) ++events[happening.event.function];
+  const size_t cost = 40 + 20 * played.layers.size() + played.layout.size() / 16 + 4 * played.most_nodes +
+                      (played.layout.fit ? 1000 : 0);
+  script::Meter::current().spend(std::min(frames, k_beyond_any_limit) * cost);
+  for (; frames > 0; --frames) {
+    throw_if_cancelled(stop);
+    simulation.step(static_cast<float>(1 / rate));
+    script::Meter::current().spend(50 * simulation.latest.size());
+    for (const Happening& happening : simulation.latest) {
+      if (happening.kind == Happening::Kind::event) ++events[happening.event.function];
+    }
   }
 }
 

@@ -47,7 +47,9 @@ struct Actor {
   Actor& operator=(const Actor&) = delete;
 
   // Charges the script for it.
-  void step();
+  void step(int64_t frames = 1);
+
+  std::stop_token stop;
 
   Simulation simulation;
   double rate;

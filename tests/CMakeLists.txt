@@ -1,11 +1,22 @@
 find_package(GTest REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS server/*.cpp support/*.cpp worker/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(sinew_test_support STATIC ${sources})
+target_link_libraries(sinew_test_support PUBLIC sinew_build sinew_dsl sinew_fbx GTest::gmock_main ZLIB::ZLIB
+                                                nlohmann_json::nlohmann_json)
+target_compile_options(sinew_test_support PUBLIC -O0) # Tests spend their time in the code under test.
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS server/*.cpp worker/*.cpp)
 add_executable(sinew-tests ${sources})
-target_link_libraries(sinew-tests PRIVATE sinew_build sinew_crab sinew_dsl sinew_fbx sinew_graphviz sinew_rhai GTest::gmock_main
-                                          PkgConfig::hwy ZLIB::ZLIB nlohmann_json::nlohmann_json)
-target_compile_options(sinew-tests PRIVATE -O0) # They spend their time in the code under test.
+target_link_libraries(sinew-tests PRIVATE sinew_test_support sinew_crab sinew_graphviz sinew_rhai PkgConfig::hwy)
 add_test(NAME unit COMMAND sinew-tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+# A program of its own, since it replaces the allocator to count with it.
+file(GLOB sources CONFIGURE_DEPENDS library/*.cpp)
+add_executable(sinew-library-tests ${sources})
+target_link_libraries(sinew-library-tests PRIVATE sinew_test_support Sinew::runtime)
+add_test(NAME library COMMAND sinew-library-tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+add_dependencies(sinew-tests sinew-library-tests)
 
 # The independent readers of glTF, in the build folder.
 find_program(NPM_PROGRAM npm REQUIRED)

@@ -9,10 +9,6 @@
 
 namespace sinew::test {
 
-const std::string k_preamble =
-    "let aac = AnimatorAsCode(); aac.system_name(\"S\"); aac.asset_key(\"K_\"); "
-    "let controller = aac.new_controller(); let layer = controller.layer(\"Base\");\n";
-
 std::string Random::damage(std::string bytes) {
   if (below(8) == 0) return bytes.substr(0, below(bytes.size()));
   for (size_t edits = 1 + below(3); edits > 0 && !bytes.empty(); --edits) {

@@ -74,6 +74,8 @@ JobOutput run_job(const std::string& source, const Files& files,
                   const std::map<std::string, jobs::OptionValue>& options = {});
 
 // A script's first lines, which leave `aac`, `controller` and `layer`. What follows starts on line 2.
-extern const std::string k_preamble;
+inline const std::string k_preamble =
+    "let aac = AnimatorAsCode(); aac.system_name(\"S\"); aac.asset_key(\"K_\"); "
+    "let controller = aac.new_controller(); let layer = controller.layer(\"Base\");\n";
 
 }  // namespace sinew::test

@@ -184,6 +184,7 @@ def scripts():
 def main():
     accuracy()
     scripts()
+    subprocess.run([BUILD / "bin/sinew-bench"], check=True)
     with Project() as project:
         models = find_models(project)
         subprocess.run([BUILD / "bin/sinew-bench-conversion", project.outside, *models], check=True)

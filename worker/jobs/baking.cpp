@@ -95,7 +95,7 @@ void Recording::write(const std::string& stem, std::optional<Format> format, dou
            !layout.figure.skeleton[joint].blend_shapes.empty();
   };
   if (format && !std::ranges::all_of(clip.curves, is_shape)) {
-    context.diagnostics.push_back(warning("not-kept", m_program->graph.system_name.origin,
+    context.diagnostics.push_back(warning("not-stored", m_program->graph.system_name.origin,
                                           "only an .anim holds properties other than transforms and a model's shapes"));
   }
   if (format || clip.curves.empty()) return write_joints(stem, format, frame_rate, artifacts, surroundings, context);

@@ -145,7 +145,10 @@ void Scheduler::replan(const std::string& start, Priority priority) {
 void Scheduler::assign(Assignment assignment, Priority priority) {
   const auto [entry, is_new] = m_units.try_emplace(assignment.source);
   Unit& unit = entry->second;
-  if (!is_new && unit.assignment == assignment) return;
+  if (!is_new && unit.assignment == assignment) {
+    unit.assignment = std::move(assignment);  // Its options may have moved to other lines.
+    return;
+  }
   const std::set<std::string> relieved = is_new ? std::set<std::string>() : m_claims.forget(unit.assignment);
   unit.assignment = std::move(assignment);
   m_claims.expect(unit.assignment);

@@ -24,8 +24,8 @@ bool Manifest::excludes(const std::string& path) const { return first_match(excl
 jobs::Options Manifest::options_of(const std::string& path, jobs::JobKind kind) const {
   jobs::Options options;
   for (const Rule& rule : rules) {
-    for (const auto& [option, value] : rule.options) {
-      if (option->kind == kind && rule.match(path) != nullptr) options.set(*option, value);
+    for (const auto& [option, value, origin] : rule.options) {
+      if (option->kind == kind && rule.match(path) != nullptr) options.set(*option, value, origin);
     }
   }
   return options;
@@ -53,8 +53,9 @@ std::vector<Target> Manifest::targets_of(const std::string& path) const {
       outs.push_back(rule.out);
     }
     for (size_t i = 0; i < targets.size(); ++i) {
-      for (const auto& [option, value] : rule.options) {
-        if (option->kind == *kind && (!rule.out || rule.out == outs[i])) targets[i].job.options.set(*option, value);
+      for (const auto& [option, value, origin] : rule.options) {
+        if (option->kind == *kind && (!rule.out || rule.out == outs[i]))
+          targets[i].job.options.set(*option, value, origin);
       }
     }
   }

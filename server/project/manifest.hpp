@@ -13,7 +13,7 @@ struct Rule {
   std::vector<Glob> sources;
   std::vector<Glob> excluded;
   std::optional<std::string> out;  // Within the output folder.
-  std::vector<std::pair<const jobs::OptionInfo*, jobs::OptionValue>> options;
+  std::vector<std::tuple<const jobs::OptionInfo*, jobs::OptionValue, Location>> options;
   Location origin;
 
   // The pattern that takes this path, if any.

@@ -113,7 +113,7 @@ class ManifestReader {
         if (!rule.out) report(node, "a rule's `out` must be a folder within the output folder");
       } else if (const jobs::OptionInfo* option = jobs::find_option(key.str())) {
         if (std::optional<jobs::OptionValue> value = read_option(*option, node))
-          rule.options.emplace_back(option, std::move(*value));
+          rule.options.push_back({option, std::move(*value), locate(node.source())});
       } else {
         std::vector<std::string> known = jobs::option_names(jobs::Scope::rule);
         known.insert(known.begin(), {"sources", "exclude", "out"});
@@ -171,6 +171,11 @@ class ManifestReader {
   }
 
   void read_value(const jobs::OptionInfo& option, const toml::node& node, jobs::Options& record) {
+    if (node.is_string() && !option.first_key.empty()) {
+      if (const auto problem = jobs::read_entry(option, *text(node, option.name), record, locate(node.source())))
+        report(node, *problem);
+      return;
+    }
     if (!node.is_table())
       return refuse(option, node, fmt::format("a list of tables, each such as [[rule.{}]] starts", option.name));
     const size_t faults_before = m_diagnostics.size();
@@ -179,7 +184,7 @@ class ManifestReader {
       if (field == nullptr) {
         report_unknown(key, jobs::option_names(option.entries));
       } else if (std::optional<jobs::OptionValue> value = read_option(*field, entry)) {
-        record.set(*field, std::move(*value));
+        record.set(*field, std::move(*value), locate(entry.source()));
       }
     }
     if (m_diagnostics.size() == faults_before) check(option, jobs::Records{record}, node);

@@ -258,6 +258,8 @@ struct Graph {
   std::optional<bool> writes_defaults;
   std::vector<Setting> avatar;  // The files that show what there is to animate.
   std::vector<std::string> allowed;
+  Field live_effects{Field::Kind::map};  // Options for playback, which no file gets.
+  Location live_effects_origin;
 
   std::vector<Parameter> parameters;
   std::vector<Asset> assets;

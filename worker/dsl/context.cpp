@@ -45,6 +45,10 @@ void add_context_calls(Library& library) {
   add_setter(library, "write_defaults", "Aac, bool", [](const Call& c) { graph(c).writes_defaults = c[1].boolean(); });
   add_setter(library, "avatar", "Aac, string",
              [](const Call& c) { graph(c).avatar.push_back({to_project_path(c[1]), origin(c)}); });
+  add_setter(library, "live_effects", "Aac, map", [](const Call& c) {
+    graph(c).live_effects = to_field(c, c[1]);
+    graph(c).live_effects_origin = origin(c);
+  });
   library.add("new_controller", "Aac", [](const Call& c) {
     if (const std::optional<Location>& first = session(c).controller) {
       report(c, "one-controller", "a script makes exactly one controller",

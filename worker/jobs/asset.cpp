@@ -214,4 +214,12 @@ std::optional<rig::Vec3> stated_up(const Options& options) {
   return up;
 }
 
+rig::Quat upright_turn(Asset& body, const Options& options) {
+  const std::optional<rig::Vec3> stated =
+      options.get<std::string>("target").empty() ? stated_up(options) : std::nullopt;
+  if (stated) return rig::arc(*stated, rig::k_y_axis);
+  const humanoid::Character* character = body.model.declares_y_up ? nullptr : body.find_character();
+  return character == nullptr ? rig::k_identity : rig::arc(character->origin.file_up, rig::k_y_axis);
+}
+
 }  // namespace sinew::jobs

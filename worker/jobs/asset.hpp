@@ -58,4 +58,7 @@ class Asset {
 
 std::optional<rig::Vec3> stated_up(const Options& options);
 
+// What brings Y up for the model whose joints a conversion with these options moves.
+rig::Quat upright_turn(Asset& body, const Options& options);
+
 }  // namespace sinew::jobs

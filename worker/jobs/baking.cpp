@@ -46,7 +46,7 @@ rig::Clip Recording::to_clip(const rig::Skeleton& skeleton, const std::string& n
   const auto pose_of = [&](size_t frame) {
     rig::LocalPose pose;
     for (size_t joint = 0; joint < skeleton.size(); ++joint) {
-      rig::Transform& local = pose.emplace_back(runtime::transform_at(&m_poses[frame * layout.size()], joint));
+      rig::Transform& local = pose.emplace_back(rig::transform_at(&m_poses[frame * layout.size()], joint));
       if (skeleton[joint].parent != rig::k_no_joint) continue;
       const rig::Transform carried = rig::compose(m_roots[frame], local);
       local = {carried.translation, carried.rotation, local.scale};

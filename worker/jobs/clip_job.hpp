@@ -22,7 +22,10 @@ struct ClipJob : Motion {
 
   rig::Tolerance tolerance() const {
     constexpr rig::Tolerance k_default;
-    const double degrees = plan.options.get<double>("tolerance");
+    // The usual error would let a planted foot wander by a millimetre.
+    const bool plants = plan.options.get<bool>("plant_feet") || !plan.options.get<Records>("feet").empty() ||
+                        !plan.options.get<Records>("legs").empty();
+    const double degrees = plan.options.find<double>("tolerance").value_or(plants ? 0.01 : k_default.degrees);
     return {degrees, degrees / k_default.degrees * k_default.millimetres};
   }
 

@@ -94,6 +94,22 @@ class Planner {
     return finish(std::move(plan), m_options, clip.origin);
   }
 
+  void set_timing(ClipPlan& plan) const {
+    const rig::Clip& take = m_takes[plan.take];
+    const rig::Timeline timeline = take.numbering();
+    rig::Clip& timing = plan.timing;
+    const bool is_all = plan.first == timeline.first_frame && plan.last == last_frame(take);
+    timing.name = plan.name;
+    timing.duration = plan.options.find<double>("length").value_or(is_all ? meant_duration(take)
+                                                                          : (plan.last - plan.first) / timeline.rate);
+    timing.frame_rate = plan.options.find<double>("sample_rate").value_or(timeline.rate);
+    timing.frame_count = rig::count_frames(timing.duration, timing.frame_rate, plan.name, {m_asset.path});
+    timing.timeline.reset();
+    rig::keep_duration(timing);
+    timing.duration = meant_duration(timing);
+  }
+
+  // Those that the clip has so far are in the take's seconds.
  private:
   size_t find_take(const std::string& name, const Location& location) const {
     std::vector<std::string> names;
@@ -123,22 +139,6 @@ class Planner {
     plan.last = std::clamp(last, least, most);
   }
 
-  void set_timing(ClipPlan& plan) const {
-    const rig::Clip& take = m_takes[plan.take];
-    const rig::Timeline timeline = take.numbering();
-    rig::Clip& timing = plan.timing;
-    const bool is_all = plan.first == timeline.first_frame && plan.last == last_frame(take);
-    timing.name = plan.name;
-    timing.duration = plan.options.find<double>("length").value_or(is_all ? meant_duration(take)
-                                                                          : (plan.last - plan.first) / timeline.rate);
-    timing.frame_rate = plan.options.find<double>("sample_rate").value_or(timeline.rate);
-    timing.frame_count = rig::count_frames(timing.duration, timing.frame_rate, plan.name, {m_asset.path});
-    timing.timeline.reset();
-    rig::keep_duration(timing);
-    timing.duration = meant_duration(timing);
-  }
-
-  // Those that the clip has so far are in the take's seconds.
   void set_events(ClipPlan& plan) const {
     const rig::Timeline timeline = m_takes[plan.take].numbering();
     const double duration = plan.timing.duration;
@@ -232,6 +232,13 @@ rig::Clip cut(const rig::Clip& take, const ClipPlan& plan) {
   rig::Clip clip = plan.timing;
   rig::bake_span(take, time_in_take(take, plan.first), time_in_take(take, plan.last), clip);
   return clip;
+}
+
+ClipPlan at_own_rate(const Asset& asset, ClipPlan plan) {
+  plan.options.erase("sample_rate");
+  Diagnostics repeated;
+  Planner(asset, {}, repeated).set_timing(plan);
+  return plan;
 }
 
 ClipPlan plan_still(size_t take, double frame, const ClipPlan& plan) {

@@ -35,6 +35,9 @@ bool is_whole(const rig::Clip& take, const ClipPlan& plan);
 // A baked clip.
 rig::Clip cut(const rig::Clip& take, const ClipPlan& plan);
 
+// As it would be without a `sample_rate`.
+ClipPlan at_own_rate(const Asset& asset, ClipPlan plan);
+
 // A single frame of a take, with the settings of `plan`.
 ClipPlan plan_still(size_t take, double frame, const ClipPlan& plan);
 

@@ -12,6 +12,7 @@
 #include "worker/formats/unity/graph_writer.hpp"
 #include "worker/jobs/checking.hpp"
 #include "worker/jobs/conversion.hpp"
+#include "worker/jobs/effect_options.hpp"
 #include "worker/jobs/formats.hpp"
 
 namespace sinew::jobs {
@@ -46,6 +47,7 @@ class ControllerBuild {
         m_is_for_tallow(job.options.get<std::string>("engine") == "tallow") {}
 
   void run(controller::Graph graph) {
+    live_effects_of(graph);  // Only playback uses them, but a mistake should not wait for that.
     unity::check_stored_clips(graph, m_context.sources, m_context.diagnostics);
     std::vector<Requirement> requirements;
     for (const controller::Clip& clip : graph.clips) {

@@ -9,6 +9,7 @@
 #include "worker/base/path.hpp"
 #include "worker/base/text.hpp"
 #include "worker/formats/gltf/writer.hpp"
+#include "worker/jobs/effect_options.hpp"
 #include "worker/jobs/humanoid_output.hpp"
 #include "worker/jobs/joint_output.hpp"
 #include "worker/jobs/unit.hpp"
@@ -68,21 +69,27 @@ class Conversion {
 
  private:
   Asset& open(const std::string& path, Options options, bool has_appearance = false) {
-    return m_assets.emplace_back(m_context, path, std::move(options),
-                                 rig::ReadRequest{has_appearance, highest_sample_rate(m_options)});
+    return m_assets.emplace_back(
+        m_context, path, std::move(options),
+        rig::ReadRequest{has_appearance, highest_sample_rate(m_options), {}, m_options.get<bool>("spring_bones")});
   }
 
   // A bare clip with no model of its own is read straight onto the target.
   void open_assets() {
+    const bool needs_no_body = m_format == Format::humanoid && !has_effects(m_options) &&
+                               std::ranges::none_of(m_options.get<Records>("clips"), has_effects);
     const std::string& target =
-        m_format == Format::humanoid && !is_bare_clip(m_source) ? std::string() : m_options.get<std::string>("target");
+        needs_no_body && !is_bare_clip(m_source) ? std::string() : m_options.get<std::string>("target");
     const bool is_on_target = is_bare_clip(m_source) && m_options.get<std::string>("model").empty() && !target.empty();
     Options options = m_options;
     if (is_on_target) options.set_all(on_rig(target, m_options.get<NameTable>("target_bones")));
-    const bool is_own_body = is_on_target || target.empty() || m_format == Format::humanoid;
+    const bool is_own_body = is_on_target || target.empty() || needs_no_body;
     m_body_path = target.empty() ? (is_bare_clip(m_source) ? m_options.get<std::string>("model") : m_source) : target;
     m_body = &open(m_source, std::move(options), is_own_body && holds_model(m_format));
     if (m_request.take != nullptr) m_body->replace_clips({*m_request.take});
+    if (!m_options.get<Records>("path").empty() && std::ranges::none_of(m_body->model.clips, has_motion) &&
+        !m_body->model.skeleton.empty())
+      m_body->replace_clips({{.name = "Walk", .tracks = {{0}}}});  // The rest pose, to be taken along the path.
     if (!is_own_body)
       m_body = &open(target, on_rig("", m_options.get<NameTable>("target_bones")), holds_model(m_format));
     if (m_body->model.skeleton.empty() && m_format != Format::humanoid)
@@ -169,6 +176,7 @@ class Conversion {
                              ? std::min(within.first + plan.options.get<double>("additive_frame"), within.last)
                              : *plan.additive_frame;
     job.reference = {holder, plan_still(within.take, frame, plan)};
+    job.reference->plan.options.erase("path");
     if (holder != job.asset || within.take != plan.take || frame < plan.first || frame > plan.last) return;
     job.reference_time =
         plan.last > plan.first ? plan.timing.duration * (frame - plan.first) / (plan.last - plan.first) : 0;
@@ -202,8 +210,8 @@ class Conversion {
     }
     for (const ClipJob& job : m_jobs) {
       const std::string file = job.stem + ".anim";
-      finish(write_humanoid(job, --uses[&job.take()] == 0 ? TakeUse::last : TakeUse::shared, m_artifacts.open(file),
-                            m_context),
+      finish(write_humanoid(job, *m_body, --uses[&job.take()] == 0 ? TakeUse::last : TakeUse::shared,
+                            m_artifacts.open(file), m_context),
              job, file);
     }
   }
@@ -211,7 +219,7 @@ class Conversion {
   ClipReport write_clip(const ClipJob& job, Format format, JointOutput& output) {
     const std::string file = job.stem + std::string(extension_for(format));
     ByteSink& sink = m_artifacts.open(file);
-    return finish(format == Format::humanoid ? write_humanoid(job, TakeUse::shared, sink, m_context)
+    return finish(format == Format::humanoid ? write_humanoid(job, *m_body, TakeUse::shared, sink, m_context)
                                              : output.write(job, format, sink),
                   job, file);
   }

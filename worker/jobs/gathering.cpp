@@ -76,6 +76,7 @@ class Gatherer {
  private:
   // The graph's lists grow meanwhile, so these work by index.
   void visit_tree(Index index) {
+    // NOLINTNEXTLINE(modernize-loop-convert)
     for (size_t i = 0; i < m_graph.blend_trees[index].children.size(); ++i) {
       const controller::BlendChild child = m_graph.blend_trees[index].children[i];
       const Link motion = resolve(child.motion, child.origin);
@@ -133,7 +134,7 @@ class Gatherer {
           convert_clip(job, format_of(own.model, job.options) == Format::generic ? Format::generic : Format::humanoid);
     }
     controller::Clip& clip = m_graph.clips[whole.index];
-    static_cast<controller::Part&>(clip) = own;
+    static_cast<controller::Part&>(clip) = static_cast<const controller::Part&>(own);
     if (own.additive_reference != Link()) clip.additive_reference = own.additive_reference;
     return whole;
   }

@@ -8,6 +8,8 @@
 #include "worker/base/text.hpp"
 #include "worker/formats/unity/anim_writer.hpp"
 #include "worker/humanoid/muscle_edits.hpp"
+#include "worker/jobs/effect_baking.hpp"
+#include "worker/jobs/effect_options.hpp"
 #include "worker/rig/frames.hpp"
 
 namespace sinew::jobs {
@@ -34,6 +36,21 @@ Converted convert(const Motion& motion, TakeUse use, const std::stop_token& stop
   humanoid::MuscleClip muscles = to_muscles(asset, clip, stop);
   clip.tracks.clear();
   return {std::move(muscles), std::move(clip)};
+}
+
+Converted convert_with_effects(const Motion& motion, Asset& body, const Context& context) {
+  ClipReport ignored;
+  Performance performed = perform(motion, body, upright_turn(body, motion.plan.options), ignored, context);
+  humanoid::MuscleClip muscles = to_muscles(body, performed.clip, context.stop);
+  std::vector<bool> is_extra(body.model.skeleton.size());
+  for (const int joint : performed.turned) is_extra[joint] = true;
+  for (const humanoid::Bone bone : humanoid::bones_parents_first()) {
+    for (int joint = body.character().avatar.map[bone]; joint != rig::k_no_joint;
+         joint = body.model.skeleton[joint].parent)
+      is_extra[joint] = false;
+  }
+  std::erase_if(performed.clip.tracks, [&](const rig::Track& track) { return !is_extra[track.joint]; });
+  return {std::move(muscles), std::move(performed.clip)};
 }
 
 // An Animator has no ping-pong, so the clip gets its way back and loops.
@@ -100,11 +117,12 @@ void measure_feet(const humanoid::MuscleClip& clip, const humanoid::Landmarks& p
         std::max(report.foot_slide, 1000 * rig::foot_slide(clip.landmarks[i], played[i], clip.frame_rate, 1));
 }
 
-ClipReport write_humanoid(const ClipJob& job, TakeUse use, ByteSink& sink, const Context& context) {
+ClipReport write_humanoid(const ClipJob& job, Asset& body, TakeUse use, ByteSink& sink, const Context& context) {
   const auto mode = job.plan.options.choice<rig::RootMotion>("root_motion").value_or(rig::RootMotion::extract);
   const auto to_anim = [&](const Asset& asset, const humanoid::Avatar& avatar, Converted& converted) {
     const rig::Interpolation interpolation = job.interpolation(rig::Interpolation::cubic);
-    converted.rest = rig::reduce(asset.model.skeleton, converted.rest, interpolation, job.tolerance(), 1, context.stop);
+    converted.rest = rig::reduce(asset.model.skeleton, converted.rest, interpolation, job.tolerance(),
+                                 converted.rest.tracks.empty() ? 1 : rig::metre_of(asset.model), context.stop);
     return unity::Anim{
         asset.model.skeleton, converted.rest, asset.prefab(), false,
         unity::MuscleCurves{converted.muscles, avatar.settings, job.tolerance(), interpolation, job.plan.mask}};
@@ -121,8 +139,10 @@ ClipReport write_humanoid(const ClipJob& job, TakeUse use, ByteSink& sink, const
   }
   if (job.reference) additive = {job.reference_time.value_or(0), reference ? &*reference : nullptr};
 
-  const humanoid::Avatar& avatar = job.asset->character().avatar;
-  Converted converted = convert(job, use, context.stop);
+  const bool is_performed = has_effects(job.plan.options);
+  Asset& figure = is_performed ? body : *job.asset;
+  const humanoid::Avatar& avatar = figure.character().avatar;
+  Converted converted = is_performed ? convert_with_effects(job, body, context) : convert(job, use, context.stop);
   converted.rest.name = job.stem;
   if (converted.rest.playback.wrap == rig::Wrap::ping_pong) append_return(job.asset->model.skeleton, converted);
   ClipReport report{.name = job.plan.name,
@@ -130,7 +150,7 @@ ClipReport write_humanoid(const ClipJob& job, TakeUse use, ByteSink& sink, const
                     .duration = converted.rest.duration,
                     .is_additive = additive.has_value()};
   settle_root_motion(mode, converted, report);
-  unity::write_anim(to_anim(*job.asset, avatar, converted), additive, sink, context.stop);
+  unity::write_anim(to_anim(figure, avatar, converted), additive, sink, context.stop);
 
   const humanoid::Landmarks played =
       humanoid::play(converted.muscles, avatar, humanoid::FootIk::off, nullptr, context.stop);

@@ -17,7 +17,8 @@ enum class TakeUse : uint8_t {
   last,  // Its keys may be freed, to make room for the result.
 };
 
-// Writes a humanoid .anim file, whose object has the name of the job's stem. Throws InputError and Cancelled.
-ClipReport write_humanoid(const ClipJob& job, TakeUse use, ByteSink& sink, const Context& context);
+// Writes a humanoid .anim file, whose object has the name of the job's stem. Effects are played on `body`, and the
+// bones that they turn get curves of their own unless they are human ones. Throws InputError and Cancelled.
+ClipReport write_humanoid(const ClipJob& job, Asset& body, TakeUse use, ByteSink& sink, const Context& context);
 
 }  // namespace sinew::jobs

@@ -11,7 +11,7 @@
 #include "worker/formats/tallow/clip.hpp"
 #include "worker/formats/unity/anim_writer.hpp"
 #include "worker/formats/unity/yaml_values.hpp"
-#include "worker/jobs/fitting.hpp"
+#include "worker/jobs/effect_baking.hpp"
 #include "worker/rig/frames.hpp"
 
 namespace sinew::jobs {
@@ -25,12 +25,6 @@ rig::RootMotion root_motion_of(const Options& options, std::span<const ClipJob> 
   };
   return options.choice<rig::RootMotion>("root_motion")
       .value_or(std::ranges::any_of(option_table(), is_set) ? rig::RootMotion::extract : rig::RootMotion::keep);
-}
-
-rig::Quat upright_turn(Asset& body, const std::optional<rig::Vec3>& stated) {
-  if (stated) return rig::arc(*stated, rig::k_y_axis);
-  const humanoid::Character* character = body.model.declares_y_up ? nullptr : body.find_character();
-  return character == nullptr ? rig::k_identity : rig::arc(character->origin.file_up, rig::k_y_axis);
 }
 
 // Moves to `edits` the settings that the format cannot hold.
@@ -85,8 +79,7 @@ JointOutput::JointOutput(Asset& body, const Options& options, std::span<const Cl
             .appearance = std::move(body.model.appearance)},
       m_body(body),
       m_context(context),
-      m_reframing{upright_turn(body, options.get<std::string>("target").empty() ? stated_up(options) : std::nullopt),
-                  options.get<double>("scale")},
+      m_reframing{upright_turn(body, options), options.get<double>("scale")},
       m_root_motion(root_motion_of(options, jobs)),
       m_metre(rig::metre_of(body.model) * m_reframing.scale) {
   rig::reframe(model.skeleton, model.appearance, m_reframing);
@@ -110,7 +103,7 @@ const rig::BodyJoints& JointOutput::body_joints() {
 
 JointOutput::Prepared JointOutput::place(const Motion& motion) {
   Prepared placed{.report = {.name = motion.plan.name}};
-  placed.clip = fit(motion, m_body, placed.report, m_context.stop);
+  placed.clip = perform(motion, m_body, m_reframing.turn, placed.report, m_context).clip;
   rig::reframe(m_body.model.skeleton, placed.clip, m_reframing);
   if (m_root_motion == rig::RootMotion::extract) rig::add_root_joint(placed.clip);
   return placed;

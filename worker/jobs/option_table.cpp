@@ -1,4 +1,5 @@
 #include "worker/jobs/options.hpp"
+#include "worker/procedural/effects.hpp"
 #include "worker/rig/reduction.hpp"
 
 namespace sinew::jobs {
@@ -14,6 +15,9 @@ class Table {
     add_root_motion();
     add_additive();
     add_events();
+    add_chains();
+    add_limbs();
+    add_gait();
     add_controller();
   }
 
@@ -104,6 +108,72 @@ class Table {
     add_text(Scope::clip, "additive_source", "FILE", "The file that holds the reference clip");
     add_text(Scope::clip, "additive_clip", "NAME", "The reference clip");
     add_number(Scope::clip, "additive_frame", "FRAME", {0, 1e9}, "The reference frame, counted from that clip's start");
+  }
+
+  void add_records(std::string_view name, std::string_view singular, std::string_view placeholder, Scope entries,
+                   std::string_view first_key, std::string_view help) {
+    OptionInfo& option = add(Scope::clip, name, placeholder, Records(), help);
+    option.singular = singular;
+    option.entries = entries;
+    option.first_key = first_key;
+  }
+
+  void add_chains() {
+    constexpr procedural::ChainTuning k_usual;
+    add_records("bone_chains", "bone_chain", "ROOT[:TIP][,KEY=VALUE...]", Scope::chain, "root",
+                "Let these bones swing, such as Tail1:Tail4,damping=0.2");
+    add_text(Scope::chain, "root", "", "The first joint that turns");
+    add_text(Scope::chain, "tip", "", "The last joint; without it, all below the root");
+    add_number(Scope::chain, "inertia", "", {0, 1}, "How much the rig's travel carries it along", k_usual.inertia);
+    add_number(Scope::chain, "damping", "", {0, 1}, "How soon it comes to rest", k_usual.damping);
+    add_number(Scope::chain, "elasticity", "", {0, 1}, "How hard it is pulled back", k_usual.elasticity);
+    add_number(Scope::chain, "stiffness", "", {0, 1}, "How little it can bend", k_usual.stiffness);
+    add_number(Scope::chain, "gravity", "", {-100, 100}, "In multiples of the Earth's");
+    add_number(Scope::chain, "thickness", "", {0, 1e6}, "Its radius, for colliders");
+    add_number(Scope::chain, "tip_length", "", {0, 100}, "Gives the last joint an end, as a share of the bone before");
+    add_number(Scope::chain, "reset_distance", "", {1e-6, 1e9}, "A longer jump starts it afresh");
+    add_records("colliders", "collider", "JOINT,radius=R[,KEY=VALUE...]", Scope::collider, "joint",
+                "A sphere or capsule that bone chains stay out of");
+    add_text(Scope::collider, "joint", "", "That it moves with");
+    add_number(Scope::collider, "radius", "", {0, 1e6}, "In the model's unit");
+    add(Scope::collider, "offset", "", NumberList(), "In the joint's space");
+    add_text(Scope::collider, "end_joint", "", "Of a capsule's other end");
+    add(Scope::collider, "end_offset", "", NumberList(), "Likewise");
+    add(Scope::rule, "spring_bones", "", false, "Let a VRM's own spring bones swing");
+  }
+
+  void add_limbs() {
+    add_records("ik", "", "JOINT[,KEY=VALUE...]", Scope::reach, "effector",
+                "Take a hand or foot to a goal, such as 'LeftHand,goal=0.3 1.2 0.4'");
+    add_text(Scope::limb, "effector", "", "The limb's last joint");
+    add_text(Scope::limb, "middle", "", "Its knee; by default the effector's parent");
+    add_text(Scope::limb, "upper", "", "Its hip; by default the knee's parent");
+    add(Scope::limb, "pole", "", NumberList(), "The direction that the knee points in");
+    add(Scope::reach, "goal", "", NumberList(), "In the model's space, or that of the goal's joint");
+    add_text(Scope::reach, "goal_joint", "", "That the goal moves with");
+    add_number(Scope::reach, "weight", "", {0, 1}, "How much of the way it goes", 1);
+    add_number(Scope::reach, "softness", "", {0, 1}, "The share of its length over which it straightens gently");
+    add(Scope::clip, "plant_feet", "", false, "Stop a humanoid's feet from sliding while they are on the ground");
+    add_records("feet", "foot", "JOINT[,KEY=VALUE...]", Scope::limb, "effector", "The same for this foot of any rig");
+  }
+
+  void add_gait() {
+    add_records("legs", "leg", "JOINT[,KEY=VALUE...]", Scope::limb, "effector",
+                "Make the leg with this foot step; every other one steps together");
+    add_number(Scope::clip, "step_threshold", "LENGTH", {0, 1e6}, "How far a foot drifts before it steps");
+    add_number(Scope::clip, "step_variation", "LENGTH", {0, 1e6}, "How much that differs from leg to leg");
+    add_number(Scope::clip, "step_seed", "NUMBER", {0, 1e15}, "Chooses those differences");
+    add_number(Scope::clip, "step_time", "SECONDS", {0.02, 60}, "How long a foot is in the air; 0.25 by default");
+    add_number(Scope::clip, "step_height", "LENGTH", {0, 1e6}, "How high it is lifted");
+    add_number(Scope::clip, "crouch", "LENGTH", {-1e6, 1e6}, "Lower the body, to give straight legs some reach");
+    add_records("path", "waypoint", "x=X,z=Z[,wait=SECONDS]", Scope::waypoint, "",
+                "Take the figure through this point");
+    add_number(Scope::waypoint, "x", "", {-1e6, 1e6}, "In the model's unit");
+    add_number(Scope::waypoint, "z", "", {-1e6, 1e6}, "Likewise");
+    add_number(Scope::waypoint, "wait", "", {0, 1e4}, "Seconds to stand there");
+    add_number(Scope::clip, "path_speed", "LENGTH", {1e-6, 1e6}, "Along the path, each second");
+    add_number(Scope::clip, "path_facing", "DEGREES", {-360, 360},
+               "How far the model's front is turned from +Z, about Y");
   }
 
   void add_controller() {

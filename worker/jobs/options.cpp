@@ -31,6 +31,9 @@ std::optional<std::string> check_bounds(const NumberList& box) {
 
 std::optional<std::string> check_record(const OptionInfo& option, const Options& record) {
   if (option.entries == Scope::cut && record.get<std::string>("name").empty()) return "a clip needs a `name`";
+  if (!option.first_key.empty() && !record.has(option.first_key))
+    return fmt::format("each of `{}` needs its `{}`", option.name, option.first_key);
+  if (option.entries == Scope::collider && !record.has("radius")) return "a collider needs a `radius`";
   if (option.entries != Scope::event) return std::nullopt;
   if (record.get<std::string>("function").empty()) return "an event needs a `function`";
   if (record.has("time") == record.has("frame")) return "an event needs either a `time` or a `frame`";
@@ -66,7 +69,15 @@ std::string without_underscores(std::string_view name) {
 std::optional<OptionValue> parse_scalar(const OptionInfo& option, const std::string& text) {
   if (std::holds_alternative<std::string>(option.default_value)) return text;
   if (std::holds_alternative<double>(option.default_value)) return parse_number(text);
-  return parse_flag(text);
+  if (!std::holds_alternative<NumberList>(option.default_value)) return parse_flag(text);
+  NumberList numbers;
+  std::string words = text;
+  std::ranges::replace(words, ',', ' ');
+  for (std::string_view rest = words; !rest.empty();) {
+    if (const std::string_view word = take_until(rest, " "); !word.empty())
+      numbers.push_back(parse_number(word).value_or(NAN));
+  }
+  return numbers;
 }
 
 }  // namespace
@@ -104,7 +115,14 @@ std::optional<std::string> check_option(const OptionInfo& option, const OptionVa
   if (!option.choices.empty() && std::ranges::count(option.choices, ascii_lower(std::get<std::string>(value))) == 0) {
     return fmt::format("`{}` must be one of {}", option.name, join(option.choices, ", "));
   }
+  if (const auto* numbers = std::get_if<NumberList>(&value); numbers != nullptr && option.name != "bounds") {
+    if (numbers->size() != 3 || !std::ranges::all_of(*numbers, [](double own) { return std::abs(own) <= 1e9; }))
+      return fmt::format("`{}` must be three numbers: x, y and z", option.name);
+  }
   if (const auto* records = std::get_if<Records>(&value)) {
+    constexpr size_t k_most_effects = 1000;
+    if (option.entries > Scope::event && records->size() > k_most_effects)
+      return fmt::format("`{}` may have {} entries", option.name, k_most_effects);
     for (const Options& record : *records) {
       if (std::optional<std::string> problem = check_record(option, record)) return problem;
     }
@@ -125,17 +143,25 @@ size_t Options::choice_number(std::string_view name) const {
   return static_cast<size_t>(std::ranges::find(choices, get<std::string>(name)) - choices.begin());
 }
 
-void Options::set(const OptionInfo& option, OptionValue value) {
+void Options::set(const OptionInfo& option, OptionValue value, const Location& origin) {
   if (auto* table = std::get_if<NameTable>(&value)) table->merge(NameTable(get<NameTable>(option.name)));
   if (auto* text = std::get_if<std::string>(&value))
     *text = option.choices.empty() ? valid_utf8(*text) : ascii_lower(*text);
   // These two say the same thing, so the later one wins.
   if (option.name == "loop" || option.name == "wrap") erase(option.name == "loop" ? "wrap" : "loop");
   m_values.insert_or_assign(option.name, std::move(value));
+  m_origins.erase(option.name);
+  if (!origin.file.empty()) m_origins[option.name] = origin;
+}
+
+Location Options::origin_of(std::string_view name, const std::string& file) const {
+  const auto own = m_origins.find(name);
+  return own != m_origins.end() ? own->second : (m_origins.empty() ? Location{file} : m_origins.begin()->second);
 }
 
 void Options::set_all(const Options& later) {
-  for (const auto& [name, value] : later.m_values) set(info(name), value);
+  for (const auto& [name, value] : later.m_values)
+    set(info(name), value, later.m_origins.contains(name) ? later.m_origins.at(name) : Location());
 }
 
 void Options::for_each_path(const std::function<void(std::string&)>& visit) {
@@ -155,7 +181,7 @@ std::string Options::canonical_text() const {
   return text;
 }
 
-bool Options::operator==(const Options& other) const = default;
+bool Options::operator==(const Options& other) const { return m_values == other.m_values; }
 
 std::optional<Fields> split_fields(std::string_view text) {
   Fields fields;
@@ -171,7 +197,7 @@ std::optional<Fields> split_fields(std::string_view text) {
   return fields.empty() ? std::nullopt : std::optional(std::move(fields));
 }
 
-std::optional<std::string> read_record(const Fields& fields, Scope place, Options& record) {
+std::optional<std::string> read_record(const Fields& fields, Scope place, Options& record, const Location& origin) {
   for (const auto& [key, text] : fields) {
     const auto option =
         std::ranges::find_if(option_table(), [&, wanted = without_underscores(key)](const OptionInfo& known) {
@@ -189,9 +215,17 @@ std::optional<std::string> read_record(const Fields& fields, Scope place, Option
                          shorten(text));
     }
     if (std::optional<std::string> problem = check_option(*option, *value)) return problem;
-    record.set(*option, std::move(*value));
+    record.set(*option, std::move(*value), origin);
   }
   return std::nullopt;
+}
+
+std::optional<std::string> read_entry(const OptionInfo& option, const std::string& text, Options& record,
+                                      const Location& origin) {
+  const bool starts_bare = !option.first_key.empty() && text.find('=') >= text.find(',');
+  const std::optional<Fields> fields = split_fields(starts_bare ? fmt::format("{}={}", option.first_key, text) : text);
+  if (!fields) return fmt::format("the value must have the form {}", option.placeholder);
+  return read_record(*fields, option.entries, record, origin);
 }
 
 }  // namespace sinew::jobs

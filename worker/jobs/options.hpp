@@ -10,6 +10,8 @@
 #include <variant>
 #include <vector>
 
+#include "worker/base/diagnostic.hpp"
+
 // The options of jobs. One table describes them to the manifest, the command line, models' comments and the cache key.
 namespace sinew::jobs {
 
@@ -20,7 +22,12 @@ enum class Scope : uint8_t {
   rule,
   clip,   // In a rule, or in an entry of `clips`.
   cut,    // Only in an entry of `clips`.
-  event,  // Only in an entry of `events`.
+  event,  // Only in an entry of `events`, as the rest are in those of effects.
+  chain,
+  collider,
+  limb,   // Of `legs`, `feet` or `ik`.
+  reach,  // Only of `ik`.
+  waypoint,
 };
 
 class Options;
@@ -43,9 +50,13 @@ struct OptionInfo {
   std::string_view singular;   // The flag's name, where it adds one entry to a table or list.
   Scope entries = Scope::cut;  // Of records.
   JobKind kind = JobKind::conversion;
+  std::string_view first_key;  // That a record's text may start with, without its name.
 
   bool is_path() const { return placeholder == "FILE"; }
-  bool is_allowed_in(Scope place) const { return scope == place || (scope == Scope::clip && place != Scope::event); }
+  bool is_allowed_in(Scope place) const {
+    return scope == place || (scope == Scope::clip && (place == Scope::rule || place == Scope::cut)) ||
+           (scope == Scope::limb && place == Scope::reach);
+  }
   std::string flag() const;
 };
 
@@ -60,7 +71,7 @@ std::optional<std::string> check_option(const OptionInfo& option, const OptionVa
 class Options {
  public:
   // A table is merged into the one that is there, and a choice is stored in lower case.
-  void set(const OptionInfo& option, OptionValue value);
+  void set(const OptionInfo& option, OptionValue value, const Location& origin = {});
   void set_all(const Options& later);
   void erase(std::string_view name) { m_values.erase(name); }
 
@@ -83,6 +94,9 @@ class Options {
     return has(name) ? std::optional(static_cast<Enum>(choice_number(name))) : std::nullopt;
   }
 
+  // Where a value was written, or else one beside it; or the whole of this file. That is no part of what options mean.
+  Location origin_of(std::string_view name, const std::string& file) const;
+
   // Visits each path, also within records.
   void for_each_path(const std::function<void(std::string&)>& visit);
 
@@ -96,6 +110,7 @@ class Options {
   size_t choice_number(std::string_view name) const;
 
   std::map<std::string_view, OptionValue> m_values;
+  std::map<std::string_view, Location> m_origins;
 };
 
 // Splits text such as `Name=Walk, Start=2` into keys, in lower case, and values. A value with a comma goes in double
@@ -107,6 +122,10 @@ std::optional<Fields> split_fields(std::string_view text);
 std::optional<bool> parse_flag(std::string_view text);
 
 // Returns what is wrong, if anything. Keys match with or without their underscores.
-std::optional<std::string> read_record(const Fields& fields, Scope place, Options& record);
+std::optional<std::string> read_record(const Fields& fields, Scope place, Options& record, const Location& origin = {});
+
+// The same for one entry of an option, from text such as `Tail:Tip, damping=0.2`.
+std::optional<std::string> read_entry(const OptionInfo& option, const std::string& text, Options& record,
+                                      const Location& origin = {});
 
 }  // namespace sinew::jobs

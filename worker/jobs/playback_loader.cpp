@@ -12,6 +12,7 @@
 #include "worker/formats/unity/motion_reader.hpp"
 #include "worker/jobs/checking.hpp"
 #include "worker/jobs/clip_plan.hpp"
+#include "worker/jobs/effect_options.hpp"
 #include "worker/jobs/formats.hpp"
 #include "worker/jobs/gathering.hpp"
 #include "worker/jobs/requirement.hpp"
@@ -151,13 +152,15 @@ Graph PlaybackLoader::states_for_clips(const std::string& path) {
   return graph;
 }
 
-runtime::Figure PlaybackLoader::read_figure(const std::string& path, const Graph& graph) {
+runtime::Figure PlaybackLoader::read_figure(const std::string& path, const Graph& graph, bool has_springs,
+                                            rig::Model& model, rig::Quat& upright) {
   if (!is_model(path))
     throw InputError("unknown-format", {path}, "this is not a model",
                      "name the .fbx, .glb or other file that has the skeleton");
   Diagnostics of_model;  // They belong to its own build.
   const Context quiet{m_context.sources, of_model, m_context.stop};
-  Asset asset(quiet, path, rig_options(m_surroundings, path));
+  const Options options = rig_options(m_surroundings, path);
+  Asset asset(quiet, path, options, {.springs = has_springs});
   std::set<std::string_view> animated;
   for (const controller::Clip& clip : graph.clips) {
     for (const controller::Curve& curve : clip.curves) animated.insert(curve.path);
@@ -178,6 +181,8 @@ runtime::Figure PlaybackLoader::read_figure(const std::string& path, const Graph
     figure.scale = asset.prefab().scale;
   }
   if (const humanoid::Character* character = asset.find_character()) figure.character = *character;
+  upright = upright_turn(asset, options);
+  model = std::move(asset.model);
   return figure;
 }
 
@@ -187,9 +192,22 @@ std::shared_ptr<const runtime::Program> PlaybackLoader::program(const scenario::
       lower_for_unity(read_controller(casting.controller, casting.override, 0), options.get<bool>("write_defaults"));
   const std::string model = casting.model.empty() ? usual_model(graph, options) : casting.model;
   gather(graph, m_surroundings, m_context);
-  runtime::Figure figure = model.empty() ? runtime::Figure() : read_figure(model, graph);
-  return std::make_shared<runtime::Program>(std::move(graph),
-                                            runtime::ProgramSettings{std::move(figure), casting.playable});
+  Options live = live_effects_of(graph);
+  live.set_all(effects);
+  rig::Model subject;
+  rig::Quat upright = rig::k_identity;
+  runtime::ProgramSettings settings{.playable = casting.playable};
+  if (!model.empty()) settings.figure = read_figure(model, graph, live.get<bool>("spring_bones"), subject, upright);
+  settings.effects = [&](const runtime::Figure& figure) {
+    if (!has_effects(live)) return procedural::Effects();
+    subject.skeleton = figure.skeleton;
+    procedural::Effects found = resolve_effects(live, {model.empty() ? casting.controller : model, subject,
+                                                       figure.character ? &*figure.character : nullptr, upright})
+                                    .effects;
+    found.upright = upright;
+    return found;
+  };
+  return std::make_shared<runtime::Program>(std::move(graph), std::move(settings));
 }
 
 std::shared_ptr<const runtime::LooseClip> PlaybackLoader::clip(const std::string& path, const std::string& name) {

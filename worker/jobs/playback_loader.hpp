@@ -18,10 +18,14 @@ class PlaybackLoader final : public scenario::Loader {
   // From a packed clip or any model. The name may be empty if it has one clip.
   std::shared_ptr<const runtime::LooseClip> clip(const std::string& path, const std::string& name) override;
 
+  Options effects;  // Over those of the controller.
+
  private:
   controller::Graph read_controller(const std::string& path, const std::string& override, size_t depth);
   controller::Graph states_for_clips(const std::string& path);
-  runtime::Figure read_figure(const std::string& path, const controller::Graph& graph);
+  // Also gives what effects need of the model.
+  runtime::Figure read_figure(const std::string& path, const controller::Graph& graph, bool has_springs,
+                              rig::Model& model, rig::Quat& upright);
 
   Surroundings& m_surroundings;
   const Context& m_context;

@@ -24,7 +24,7 @@ class OptionReader {
       OptionValue value = option->default_value;
       std::visit([&](auto& typed) { read(*option, entry, typed); }, value);
       if (const std::optional<std::string> problem = check_option(*option, value)) fail(*problem);
-      options.set(*option, std::move(value));
+      options.set(*option, std::move(value), m_origin);
     }
     return options;
   }
@@ -62,6 +62,10 @@ class OptionReader {
   }
 
   void read(const OptionInfo& option, const Field& field, Options& record) const {
+    if (field.kind == Field::Kind::scalar && !option.first_key.empty()) {
+      if (const std::optional<std::string> problem = read_entry(option, field.text, record, m_origin)) fail(*problem);
+      return;
+    }
     record = read(of_kind(option, field, Field::Kind::map, "an array of maps"), option.entries);
   }
 

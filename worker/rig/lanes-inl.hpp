@@ -73,6 +73,7 @@ HWY_INLINE void store(const Rotations& q, Planes&& planes, size_t at) {
 HWY_INLINE Vectors operator+(const Vectors& a, const Vectors& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
 HWY_INLINE Vectors operator-(const Vectors& a, const Vectors& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
 HWY_INLINE Vectors operator*(const Vectors& v, Floats s) { return {v.x * s, v.y * s, v.z * s}; }
+HWY_INLINE Vectors scaled(const Vectors& v, const Vectors& s) { return {v.x * s.x, v.y * s.y, v.z * s.z}; }
 HWY_INLINE Floats dot(const Vectors& a, const Vectors& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
 HWY_INLINE Vectors cross(const Vectors& a, const Vectors& b) {
@@ -122,11 +123,18 @@ struct alignas(64) Space {
 
   HWY_INLINE Vectors apply(const Vectors& v) const { return x * v.x + y * v.y + z * v.z; }
 
+  // The opposite, times the scale squared, where that is the same on each axis.
+  HWY_INLINE Vectors unapply(const Vectors& v) const { return {dot(x, v), dot(y, v), dot(z, v)}; }
+
   HWY_INLINE Space child(const Vectors& translation, const Rotations& rotation, const Vectors& scale) const {
     const Space local = of(translation, rotation);
     return {origin + apply(translation), apply(local.x) * scale.x, apply(local.y) * scale.y, apply(local.z) * scale.z};
   }
 };
+
+HWY_INLINE Vectors select(Flags use_a, const Vectors& a, const Vectors& b) {
+  return {hn::IfThenElse(use_a, a.x, b.x), hn::IfThenElse(use_a, a.y, b.y), hn::IfThenElse(use_a, a.z, b.z)};
+}
 
 HWY_INLINE Rotations select(Flags use_a, const Rotations& a, const Rotations& b) {
   return {hn::IfThenElse(use_a, a.x, b.x), hn::IfThenElse(use_a, a.y, b.y), hn::IfThenElse(use_a, a.z, b.z),

@@ -11,6 +11,7 @@
 #include "worker/rig/geometry.hpp"
 #include "worker/rig/mesh.hpp"
 #include "worker/rig/playback.hpp"
+#include "worker/rig/springs.hpp"
 
 // What every reader produces. Readers guarantee, and the rest relies on it:
 // - space is right-handed;
@@ -98,7 +99,8 @@ struct Model {
   double file_unit = 1;                       // In metres, where the reader has converted from it.
   std::map<std::string, int> declared_bones;  // Unity's name of a human bone, and its joint.
   std::string comment;
-  Appearance appearance;  // Empty unless the reader was asked for it.
+  Appearance appearance;  // Empty unless the reader was asked for it, as are the springs.
+  std::vector<Spring> springs;
 };
 
 // What a reader is asked for beyond the skeleton and its clips.
@@ -106,6 +108,7 @@ struct ReadRequest {
   bool appearance = false;
   double least_frame_rate = 0;                // For a reader that has to sample its file's curves.
   std::optional<double> unstated_frame_rate;  // For a file that counts frames but does not say how fast.
+  bool springs = false;
 };
 
 // Calls `visit` with each of a clip's channels that has values.

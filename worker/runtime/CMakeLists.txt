@@ -1,1 +1,1 @@
-sinew_library(runtime PUBLIC sinew_controller sinew_humanoid PRIVATE PkgConfig::hwy PkgConfig::xxhash)
+sinew_library(runtime PUBLIC sinew_controller sinew_humanoid sinew_procedural PRIVATE PkgConfig::hwy PkgConfig::xxhash)

@@ -20,6 +20,10 @@ Animator::Animator(std::shared_ptr<const Program> program, const AnimatorSetting
   m_status.is_local = settings.is_local;
   m_status.random = (settings.seed + 1) * 0x9E3779B97F4A7C15U;  // Neighbouring seeds must not start alike.
   Workspace::of(*m_program);
+  if (!m_program->effects) return;
+  effects.emplace(*m_program->effects);
+  m_mixer.shown.resize(m_mixer.held.size());
+  prepare_thread(*m_program->effects);
 }
 
 void Animator::set(Index parameter, double value) {
@@ -45,7 +49,7 @@ void Animator::set_default(Slot slot, float value) {
 
 void Animator::advance(float seconds, Observer* observer) {
   const Program& program = *m_program;
-  seconds = seconds > 0 ? std::min(seconds, k_longest_update) : 0;
+  m_seconds = seconds = seconds > 0 ? std::min(seconds, k_longest_update) : 0;
   if (m_status.has_fades) run_fades(m_status, seconds);
   for (Index layer = 0; layer < program.layers.size(); ++layer) {
     if (program.layers[layer].source == layer) run_layer(m_status, layer, seconds, observer);
@@ -66,7 +70,7 @@ void Animator::advance(float seconds, Observer* observer) {
     root.rotation = glm::normalize(root.rotation);
   }
 
-  m_mixer.evaluate(m_status, !m_overlays.empty());
+  m_mixer.evaluate(m_status, !m_overlays.empty() || !m_steps.empty() || effects);
   for (const Overlay& overlay : m_overlays) {
     if (overlay.has_clip()) overlay.lay_on(program, overlay_scales, m_mixer.pose());
   }
@@ -77,18 +81,50 @@ void Animator::prefetch() const {
   prefetch_bytes(m_status.values.data(), 1);
   for (const LayerStatus& layer : m_status.layers) prefetch_bytes(&layer, offsetof(LayerStatus, earlier));
   prefetch_bytes(m_mixer.held.data(), m_mixer.held.size() * sizeof(float));
+  prefetch_bytes(m_mixer.shown.data(), m_mixer.shown.size() * sizeof(float));
+  if (effects) prefetch_bytes(effects->chains.data(), effects->chains.size() * sizeof(float));
 }
 
-void Animator::pose_bones(std::span<Animator* const> animators) {
-  std::array<float*, rig::k_most_lanes> poses{};
-  for (size_t i = 0; i < animators.size(); ++i) poses[i] = animators[i]->m_mixer.pose();
-  runtime::pose_bones(animators.front()->program(), std::span(poses).first(animators.size()));
+void Animator::add_step(PoseStep step) {
+  m_mixer.shown.resize(m_mixer.held.size());
+  m_steps.push_back(std::move(step));
+}
+
+void Animator::run_steps(bool are_before_effects) {
+  for (const PoseStep& step : m_steps) {
+    if (step.is_before_effects == are_before_effects) step.run(m_mixer.pose(), m_program->layout.parents, m_seconds);
+  }
+}
+
+void Animator::finish(std::span<Animator* const> animators) {
+  const Program& program = animators.front()->program();
+  if (program.layout.fit) {
+    std::array<float*, rig::k_most_lanes> poses{};
+    for (size_t i = 0; i < animators.size(); ++i) poses[i] = animators[i]->m_mixer.pose();
+    pose_bones(program, std::span(poses).first(animators.size()));
+  }
+  for (Animator* animator : animators) animator->run_steps(true);
+  if (program.effects) {
+    std::array<procedural::Actor, rig::k_most_lanes> actors;
+    const rig::Quat& upright = program.effects->upright;
+    for (size_t i = 0; i < animators.size(); ++i) {
+      Animator& own = *animators[i];
+      actors[i] = {&*own.effects,
+                   own.m_mixer.pose(),
+                   {upright * own.root.translation, upright * own.root.rotation * rig::inverse(upright)},
+                   own.m_seconds * rig::k_step_rate};
+    }
+    step(*program.effects, std::span(actors).first(animators.size()));
+  }
+  for (Animator* animator : animators) animator->run_steps(false);
 }
 
 void Animator::reload(std::shared_ptr<const Program> program) {
   Animator fresh(std::move(program));
   carry_over(m_status, fresh.m_status);
   carry_over(*m_program, m_mixer, *fresh.m_program, fresh.m_mixer);
+  if (effects && fresh.effects) carry_over(*m_program->effects, *effects, *fresh.m_program->effects, *fresh.effects);
+  for (const PoseStep& step : m_steps) fresh.add_step(step);
   fresh.root = root;
   fresh.overlay_scales = overlay_scales;
   fresh.m_overlays = m_overlays;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "worker/procedural/stepper.hpp"
 #include "worker/runtime/mixer.hpp"
 #include "worker/runtime/overlay.hpp"
 
@@ -9,6 +10,13 @@ struct AnimatorSettings {
   bool is_follower = false;
   bool is_local = true;
   uint64_t seed = 0;  // For drivers.
+};
+
+// A program's own change to a flat pose, given each joint's parent and the update's seconds. Later frames do not build
+// on it.
+struct PoseStep {
+  std::function<void(float*, std::span<const int>, float)> run;
+  bool is_before_effects = false;
 };
 
 // One character. Used by one thread at a time. Indices must be in range, and nothing but setting it up allocates.
@@ -34,12 +42,16 @@ class Animator {
   void update(float seconds, Observer* observer = nullptr) {
     advance(seconds, observer);
     Animator* self = this;
-    if (m_program->layout.fit) pose_bones({&self, 1});
+    finish({&self, 1});
   }
 
-  // An update in two halves, so that humanoids of one program can share the second, up to rig::k_most_lanes of them.
+  // An update in two halves, so that up to rig::k_most_lanes animators of one program can share the second: muscles,
+  // effects and steps.
   void advance(float seconds, Observer* observer);
-  static void pose_bones(std::span<Animator* const> animators);
+  static void finish(std::span<Animator* const> animators);
+
+  void add_step(PoseStep step);
+  std::optional<procedural::State> effects;  // If the program has some.
 
   // Starts to load what the next update needs. A large crowd is not in the processor's cache.
   void prefetch() const;
@@ -66,11 +78,15 @@ class Animator {
   OverlayScales overlay_scales;
 
  private:
+  void run_steps(bool are_before_effects);
+
   std::shared_ptr<const Program> m_program;
   Status m_status;
   Mixer m_mixer;
   std::vector<Overlay> m_overlays;
   rig::Transform m_root_step;
+  std::vector<PoseStep> m_steps;
+  float m_seconds = 0;  // Of the last update.
 };
 
 }  // namespace sinew::runtime

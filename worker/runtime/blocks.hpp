@@ -4,14 +4,18 @@
 #include <new>
 #include <vector>
 
-#include "worker/rig/simd.hpp"
+#include "worker/rig/flat_pose.hpp"
 
-// A pose is one array of floats: every joint, muscle and property has a slot in it. Kernels work on blocks of sixteen
-// channels, so one character fills the vectors alone, and a clip costs only the blocks that it touches.
+// A pose is one array of floats: a flat pose of the joints, and then every muscle and property. Kernels work on blocks
+// of sixteen channels, so one character fills the vectors alone, and a clip costs only the blocks that it touches.
 namespace sinew::runtime {
 
-using Slot = uint32_t;
-inline constexpr Slot k_block = rig::k_most_lanes;
+using rig::k_block;
+using rig::k_joint_group;
+using rig::rotation_slot;
+using rig::scale_slot;
+using rig::Slot;
+using rig::translation_slot;
 
 enum class Kind : uint8_t {
   number,
@@ -28,14 +32,6 @@ struct Block {
 
   auto operator<=>(const Block&) const = default;
 };
-
-// Joints come first, sixteen to a group: their translations, rotations and scales.
-inline constexpr Slot k_joint_group = 10 * k_block;
-constexpr Slot translation_slot(size_t joint) {
-  return static_cast<Slot>(joint / k_block * k_joint_group + joint % k_block);
-}
-constexpr Slot rotation_slot(size_t joint) { return translation_slot(joint) + 3 * k_block; }
-constexpr Slot scale_slot(size_t joint) { return translation_slot(joint) + 7 * k_block; }
 
 template <typename T>
 struct BlockAllocator {

@@ -106,4 +106,19 @@ void carry_over(const Program& old_program, const Mixer& old, const Program& pro
   }
 }
 
+void carry_over(const procedural::Plan& old_plan, const procedural::State& old, const procedural::Plan& plan,
+                procedural::State& fresh) {
+  if (old_plan.turned != plan.turned || old_plan.state_starts != plan.state_starts ||
+      old_plan.gait.legs.size() != plan.gait.legs.size() || old_plan.reaches.size() != plan.reaches.size())
+    return;
+  fresh = old;
+  for (size_t i = 0; i < plan.chains.size(); ++i) {
+    if (old.tuning(old_plan, i) == old_plan.chains[i].tuning) fresh.tune(plan, i, plan.chains[i].tuning);
+  }
+  for (size_t i = 0; i < plan.reaches.size(); ++i) {
+    if (old.goals[i] == old_plan.reaches[i].goal) fresh.goals[i] = plan.reaches[i].goal;
+  }
+  if (old.stride.tuning == old_plan.gait.tuning) fresh.stride.tuning = plan.gait.tuning;
+}
+
 }  // namespace sinew::runtime

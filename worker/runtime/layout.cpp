@@ -15,11 +15,6 @@ using humanoid::k_curves_a_transform;
 
 constexpr auto k_muscle_numbers = static_cast<Slot>(rig::padded(humanoid::k_curve_slots));
 
-void set_rotation(Values& pose, Slot slot, const rig::Quat& rotation) {
-  set_vector(pose.data(), slot, {rotation.x, rotation.y, rotation.z});
-  pose[slot + 3 * k_block] = static_cast<float>(rotation.w);
-}
-
 }  // namespace
 
 Property property_of(const controller::Graph& graph, const controller::Curve& curve) {
@@ -34,21 +29,6 @@ bool moves_joint(const controller::Curve& curve) { return !curve.path.empty() &&
 std::optional<size_t> muscle_curve(const controller::Curve& curve) {
   return curve.class_id == controller::k_animator && !curve.holds_objects ? humanoid::find_curve(curve.property)
                                                                           : std::nullopt;
-}
-
-rig::Vec3 vector_at(const float* pose, Slot slot) {
-  return {pose[slot], pose[slot + k_block], pose[slot + 2 * k_block]};
-}
-
-rig::Transform transform_at(const float* pose, size_t joint) {
-  const Slot rotation = rotation_slot(joint);
-  return {vector_at(pose, translation_slot(joint)),
-          {pose[rotation + 3 * k_block], vector_at(pose, rotation)},
-          vector_at(pose, scale_slot(joint))};
-}
-
-void set_vector(float* pose, Slot slot, const rig::Vec3& value) {
-  for (int c = 0; c < 3; ++c) pose[slot + c * k_block] = static_cast<float>(value[c]);
 }
 
 Layout::Layout(Figure model, const controller::Graph& graph, std::span<const controller::Clip* const> clips)
@@ -144,10 +124,8 @@ void Layout::fill_defaults(const controller::Graph& graph, Slot size) {
   ones.assign(size, 1);
   for (size_t joint = 0; joint < parents.size(); ++joint) {
     const rig::Transform& rest = fit && joint < model_joints ? fit->base()[joint] : figure.skeleton[joint].rest;
-    set_vector(defaults.data(), translation_slot(joint), rest.translation);
-    set_rotation(defaults, rotation_slot(joint), rest.rotation);
-    set_vector(defaults.data(), scale_slot(joint), rest.scale);
-    set_rotation(neutral, rotation_slot(joint), rig::k_identity);
+    rig::set_transform(defaults.data(), joint, rest);
+    rig::set_rotation(neutral.data(), rotation_slot(joint), rig::k_identity);
   }
   if (has_muscles) defaults[curve_slot(1)] = defaults[curve_slot(6)] = neutral[curve_slot(6)] = 1;
   for (const auto& [property, channel] : channels) {

@@ -93,8 +93,4 @@ bool moves_joint(const controller::Curve& curve);
 // Its number among the humanoid curves, if it is one.
 std::optional<size_t> muscle_curve(const controller::Curve& curve);
 
-rig::Vec3 vector_at(const float* pose, Slot slot);
-rig::Transform transform_at(const float* pose, size_t joint);
-void set_vector(float* pose, Slot slot, const rig::Vec3& value);
-
 }  // namespace sinew::runtime

@@ -47,8 +47,8 @@ void pose_bones(const Program& program, std::span<float* const> poses) {
       const humanoid::Crowd::Each* planes =
           is_hips ? crowd.hips.data() : &crowd.curves[humanoid::translation_curve(bone)];
       const rig::Vec3 value(planes[0][i], planes[1][i], planes[2][i]);
-      set_vector(poses[i], translation_slot(avatar.map[bone]),
-                 is_hips ? layout.fit->hips_translation(value) : layout.fit->translation(bone, value));
+      rig::set_vector(poses[i], translation_slot(avatar.map[bone]),
+                      is_hips ? layout.fit->hips_translation(value) : layout.fit->translation(bone, value));
     }
   }
 }

@@ -11,7 +11,6 @@ namespace sinew::runtime {
 namespace {
 
 using controller::Link;
-using controller::ParameterType;
 namespace vrchat = controller::vrchat;
 
 controller::Graph with_placeholders(controller::Graph graph) {
@@ -44,6 +43,9 @@ Program::Program(controller::Graph lowered, ProgramSettings settings)
   add_layers();
   measure();
   index_names();
+  if (procedural::Effects own = settings.effects ? settings.effects(layout.figure) : procedural::Effects();
+      !own.is_empty())
+    effects.emplace(std::move(own), layout.figure.skeleton);
   for (controller::Clip& clip : graph.clips) clip.curves = {};
 }
 

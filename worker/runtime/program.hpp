@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "worker/controller/vrchat.hpp"
+#include "worker/procedural/effects.hpp"
 #include "worker/runtime/blend_weights.hpp"
 #include "worker/runtime/clip.hpp"
 #include "worker/runtime/masks.hpp"
@@ -113,6 +114,7 @@ struct Parameter {
 struct ProgramSettings {
   Figure figure;
   size_t playable = 1;  // Which of VRChat's controllers this is, for layer controls; 1 is FX.
+  std::function<procedural::Effects(const Figure&)> effects;  // Is given the figure with all its joints.
 };
 
 class Program {
@@ -135,6 +137,7 @@ class Program {
 
   controller::Graph graph;  // For names and origins. It has lost its curves.
   Layout layout;
+  std::optional<procedural::Plan> effects;
   std::vector<Parameter> parameters;
   std::vector<Layer> layers;
   std::vector<Machine> machines;

@@ -16,7 +16,7 @@ rig::Transform place_of(const runtime::Animator& animator, size_t joint) {
   const runtime::Layout& layout = animator.program().layout;
   rig::Transform place;
   for (int above = static_cast<int>(joint); above != rig::k_no_joint; above = layout.parents[above]) {
-    const rig::Transform local = runtime::transform_at(animator.pose(), above);
+    const rig::Transform local = rig::transform_at(animator.pose(), above);
     place = {local.translation + local.rotation * (local.scale * place.translation), local.rotation * place.rotation};
   }
   return to_unity(layout.figure, place);
@@ -28,7 +28,7 @@ double value_of(const runtime::Animator& animator, const std::string& path, cons
   if (!runtime::moves_joint(curve) || program.layout.find_channel(path, property) != nullptr)
     return animator.pose()[channel_named(program, path, property).slot];
   const auto [position, rotation, scale] =
-      to_unity(program.layout.figure, runtime::transform_at(animator.pose(), joint_named(program, path)));
+      to_unity(program.layout.figure, rig::transform_at(animator.pose(), joint_named(program, path)));
   const auto axis = static_cast<int>(std::string_view("xyzw").find(property.back()));
   if (property.starts_with("m_LocalRotation")) return rig::Vec4(rotation.x, rotation.y, rotation.z, rotation.w)[axis];
   if (property.starts_with("m_LocalPosition")) return position[axis];

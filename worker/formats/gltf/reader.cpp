@@ -10,6 +10,7 @@
 #include "worker/formats/gltf/animations.hpp"
 #include "worker/formats/gltf/materials.hpp"
 #include "worker/formats/gltf/meshes.hpp"
+#include "worker/formats/gltf/springs.hpp"
 #include "worker/formats/gltf/vrm.hpp"
 
 namespace sinew::gltf {
@@ -97,6 +98,7 @@ rig::Model read(Sources& sources, const std::string& path, const rig::ReadReques
   read_bind_pose(document, accessors, joint_of_node, model.skeleton);
   model.clips = read_animations(document, accessors, joint_of_node, model.skeleton);
   model.declared_bones = read_vrm_bones(document, joint_of_node);
+  if (request.springs) model.springs = read_springs(document, joint_of_node, model.skeleton);
   if (!request.appearance) return model;
   image::Textures textures(sources, path, model.appearance, warnings);
   model.appearance.materials = read_materials(document, accessors, textures);

@@ -1,0 +1,1 @@
+sinew_library(procedural PUBLIC sinew_rig PRIVATE PkgConfig::hwy)

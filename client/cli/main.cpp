@@ -10,6 +10,7 @@
 #include "server/os/process.hpp"
 #include "worker/base/text.hpp"
 #include "worker/base/version.hpp"
+#include "worker/jobs/effect_options.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -241,6 +242,9 @@ class CommandLine {
       option->excludes(scenario);
     app.add_option("-o,--output", m_arguments.out, "Bake it into this .anim, .glb, .gltf, .tanim or .sclip file")
         ->type_name("OUT");
+    for (const jobs::OptionInfo& option : jobs::option_table()) {
+      if (jobs::is_live_effect_option(option.name)) add_option_flag(app, option, m_arguments.options);
+    }
     app.add_flag("--poses", play.poses, "Add each joint's place to every frame")
         ->needs(app.add_flag("--json", m_arguments.json, "Print every frame, one JSON object a line"));
   }

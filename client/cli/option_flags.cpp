@@ -29,9 +29,7 @@ jobs::OptionValue parse_entries(const jobs::OptionInfo& option, const std::vecto
   }
   jobs::Records records;
   for (const std::string& entry : entries) {
-    const std::optional<jobs::Fields> fields = jobs::split_fields(entry);
-    if (!fields) refuse();
-    if (const auto problem = jobs::read_record(*fields, option.entries, records.emplace_back()))
+    if (const auto problem = jobs::read_entry(option, entry, records.emplace_back()))
       throw CLI::ValidationError(option.flag(), *problem);
   }
   return records;

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "client/cli/commands.hpp"
@@ -46,7 +48,9 @@ class Run {
         m_surroundings(m_guids, m_sources),
         m_loader(m_surroundings, m_context),
         m_trace({arguments.json, m_play.poses}),
-        m_rate(m_play.rate) {}
+        m_rate(m_play.rate) {
+    m_loader.effects = arguments.options;
+  }
 
   void follow_cues(const std::string& model) {
     scenario::Simulation simulation(m_loader.program({m_path, model, m_play.override_name}), {.seed = m_play.seed});
@@ -91,6 +95,14 @@ class Run {
  private:
   void observe(const scenario::Simulation& simulation) {
     throw_if_cancelled(m_context.stop);
+    if (const auto& effects = simulation.animator.effects; effects && !m_has_overreached) {
+      m_has_overreached = effects->overreach > 1e-4 * simulation.program().effects->gait.leg_length;
+      if (m_has_overreached) {
+        m_context.diagnostics.push_back(warning(
+            "out-of-reach", {m_path},
+            fmt::format("at {:.2f} s the legs cannot keep up with the body, and a foot slides", simulation.time)));
+      }
+    }
     if (m_arguments.out.empty() || m_arguments.json) m_trace.print_step(simulation);
     if (m_arguments.out.empty()) return;
     m_recording.add_frame(simulation.animator);
@@ -110,6 +122,7 @@ class Run {
   Trace m_trace;
   jobs::Recording m_recording;
   double m_rate;
+  bool m_has_overreached = false;
 };
 
 int misuse(std::string_view problem) {

@@ -1,4 +1,4 @@
-add_library(sinew-runtime SHARED animator.cpp c_api.cpp controller.cpp)
+add_library(sinew-runtime SHARED animator.cpp c_api.cpp controller.cpp effects.cpp)
 add_library(Sinew::runtime ALIAS sinew-runtime)
 set_target_properties(sinew-runtime PROPERTIES OUTPUT_NAME sinew EXPORT_NAME runtime VERSION ${PROJECT_VERSION}
                                                SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

@@ -126,6 +126,26 @@ void sinew_root(const SinewAnimator* animator, float* root) {
   std::ranges::copy(own.rotation, std::ranges::copy(own.translation, root).out);
 }
 
+void sinew_set_root(SinewAnimator* animator, const float* root) {
+  animator->set_root({{root[0], root[1], root[2]}, {root[3], root[4], root[5], root[6]}});
+}
+
+void sinew_enable_chain(SinewAnimator* animator, int32_t chain, int32_t is_enabled) {
+  sinew::ChainSettings settings = animator->chain(chain);
+  settings.enabled = is_enabled != 0;
+  animator->set_chain(chain, settings);
+}
+
+void sinew_set_ik_goal(SinewAnimator* animator, int32_t limb, const float* position, float weight) {
+  animator->set_ik_goal(limb, {position[0], position[1], position[2]}, weight);
+}
+
+void sinew_pause_legs(SinewAnimator* animator, int32_t are_paused) {
+  sinew::GaitSettings settings = animator->gait();
+  settings.paused = are_paused != 0;
+  animator->set_gait(settings);
+}
+
 int32_t sinew_event(const SinewAnimator* animator, int32_t number, SinewEvent* event) {
   if (number < 0 || number >= animator->event_count()) return 0;
   const sinew::Event own = animator->event(number);

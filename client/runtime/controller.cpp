@@ -6,6 +6,7 @@
 #include "client/runtime/internals.hpp"
 #include "server/project/surroundings.hpp"
 #include "worker/base/text.hpp"
+#include "worker/jobs/effect_options.hpp"
 #include "worker/jobs/playback_loader.hpp"
 #include "worker/scenario/names.hpp"
 #include "worker/scenario/words.hpp"
@@ -57,6 +58,7 @@ Controller Controller::load(const std::string& path, const LoadOptions& options)
 
   auto data = std::make_shared<Data>();
   data->warnings = load_files(files, [&](jobs::PlaybackLoader& loader, const std::vector<std::string>& paths) {
+    for (const auto& [flag, text] : options.effects) jobs::add_live_effect(flag, text, loader.effects);
     data->program = loader.program({paths[0], paths.size() > 1 ? paths[1] : "", options.override_name, playable});
   });
   for (runtime::Index state = 0; state < data->program->states.size(); ++state)

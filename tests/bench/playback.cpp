@@ -130,11 +130,11 @@ void require_motion(sinew::Animator animator, const Workload& workload) {
 // The golden ratio spreads them evenly, and keeps neighbours from sharing keys.
 float phase_of(int character) { return static_cast<float>(std::fmod(character * 0.6180339887, 1.0)); }
 
-void time_frames(benchmark::State& state, std::vector<sinew::Animator>& crowd) {
+void time_frames(benchmark::State& state, std::vector<sinew::Animator>& crowd, float seconds = k_frame) {
   std::vector<sinew::Matrix> matrices(crowd.size() * crowd[0].controller().joint_count());
-  sinew::Animator::update(crowd, k_frame, matrices);
+  sinew::Animator::update(crowd, seconds, matrices);
   for ([[maybe_unused]] const auto frame : state) {
-    sinew::Animator::update(crowd, k_frame, matrices);
+    sinew::Animator::update(crowd, seconds, matrices);
     benchmark::DoNotOptimize(matrices.data());
     benchmark::ClobberMemory();
   }
@@ -174,6 +174,31 @@ void play_from_c(benchmark::State& state) {
   sinew_controller_free(controller);
 }
 
+// The chain hangs from a root that sways, at this many frames a second.
+void swing_chains(benchmark::State& state, float rate) {
+  const auto controller =
+      sinew::Controller::load(Project({false}).script(), {.effects = {{"bone_chain", "j0,tip_length=1"}}});
+  std::vector<sinew::Animator> crowd;
+  for (int i = 0; i < 1000; ++i) crowd.emplace_back(controller).play("Clip0", phase_of(i));
+  time_frames(state, crowd, 1 / rate);
+}
+
+// A thousand bent limbs, each with a goal of its own, a pole and soft reach.
+void solve_limbs(benchmark::State& state) {
+  std::vector<sinew::TwoBones> limbs;
+  for (int i = 0; i < 1000; ++i) {
+    const float a = phase_of(i);
+    const float b = phase_of(7 * i);
+    limbs.push_back({{a, 1, 0}, {a, 0.55F, 0.2F * b}, {a, 0.1F, 0}, {b, a / 2, a - b}, {0, 0, 1}, {0, 0, 1}, 1, 0.05F});
+  }
+  std::vector<sinew::TwoBoneTurns> turns(limbs.size());
+  for ([[maybe_unused]] const auto round : state) {
+    solve_two_bones(limbs, turns);
+    benchmark::ClobberMemory();
+  }
+  state.SetItemsProcessed(state.iterations() * std::ssize(limbs));
+}
+
 // The example's character: a blend of two humanoid clips, with root motion, events and foot IK, turned into joints.
 void play_muscles(benchmark::State& state, int characters) {
   const auto controller = sinew::Controller::load(SINEW_EXAMPLES "/locomotion.rhai");
@@ -187,23 +212,26 @@ void play_muscles(benchmark::State& state, int characters) {
 
 template <typename Function, typename... Arguments>
 void add(const std::string& name, Function function, Arguments... arguments) {
-  benchmark::RegisterBenchmark(("Playback/" + name).c_str(), function, arguments...)->Unit(benchmark::kMicrosecond);
+  benchmark::RegisterBenchmark(name.c_str(), function, arguments...)->Unit(benchmark::kMicrosecond);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
   for (const auto& [rig, is_humanoid] : {std::pair<std::string, bool>("Chain32", false), {"Humanoid65", true}}) {
-    add(rig + "/OneClip", play, Workload{is_humanoid}, 1000);
-    add(rig + "/ThreeLayers", play, Workload{is_humanoid, 3}, 1000);
-    add(rig + "/HundredClips", play, Workload{is_humanoid, 1, 100}, 1000);
-    add(rig + "/Alone", play, Workload{is_humanoid}, 1);
+    add("Playback/" + rig + "/OneClip", play, Workload{is_humanoid}, 1000);
+    add("Playback/" + rig + "/ThreeLayers", play, Workload{is_humanoid, 3}, 1000);
+    add("Playback/" + rig + "/HundredClips", play, Workload{is_humanoid, 1, 100}, 1000);
+    add("Playback/" + rig + "/Alone", play, Workload{is_humanoid}, 1);
   }
-  add("Humanoid65/FromC", play_from_c);
+  add("Playback/Humanoid65/FromC", play_from_c);
   for (const int characters : {10'000, 100'000})
-    add(fmt::format("Chain32/Crowd{}", characters), play, Workload{false}, characters);
-  add("Walker/Muscles", play_muscles, 1000);
-  add("Walker/Alone", play_muscles, 1);
+    add(fmt::format("Playback/Chain32/Crowd{}", characters), play, Workload{false}, characters);
+  add("Playback/Walker/Muscles", play_muscles, 1000);
+  add("Playback/Walker/Alone", play_muscles, 1);
+  add("Procedural/Chain32/OnSteps", swing_chains, 60.0F);
+  add("Procedural/Chain32/BetweenSteps", swing_chains, 59.0F);
+  add("Procedural/TwoBones", solve_limbs);
 
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;

@@ -37,7 +37,7 @@ class Commands(ProjectTest):
             self.assertTrue(f"sinew {command}" in docs, command)
             for flag in re.findall(r"--[a-z-]+", self.project.run(command, "--help").stdout):
                 option = flag.removeprefix("--").removeprefix("no-").replace("-", "_")
-                self.assertTrue(flag in docs or (command in ("convert", "inspect", "pose") and f"`{option}`" in docs), flag)
+                self.assertTrue(flag in docs or (command in ("convert", "inspect", "pose", "simulate") and f"`{option}`" in docs), flag)
         self.project.save("sinew.toml", "[[rule]]\nzzzzzzzz = 1")
         options = self.project.json("build", status=1)[1]["hint"].removeprefix("the keys here are ").split(", ")
         described = schema("manifest")["$defs"]
@@ -62,6 +62,8 @@ class Commands(ProjectTest):
         shutil.copytree(ROOT / "examples", self.project.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".sinew", "Generated"))
         self.assertEqual(self.project.run("run", "tools/make_walker.rhai").stdout, WALKER)
         self.assertEqual(self.project.run("build").stderr, "")
+        jsonschema.validate(tomllib.loads((self.project / "sinew.toml").read_text()), schema("manifest"))
+        self.assertIn("models/beetle.glb", self.project.outputs())
         self.assertEqual(self.project.assets(), ["Clips/walker.anim", "avatar.controller", "avatar@Menu.asset", "avatar@Parameters.asset", "character.controller",
                                                  "locomotion.controller", "locomotion@Limp.anim", "locomotion@Stand.anim", "locomotion@Walk.anim",
                                                  "locomotion@Wounded.overrideController"])

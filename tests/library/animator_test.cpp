@@ -100,6 +100,9 @@ TEST(Library, AFrameAllocatesNothing) {
   std::vector<Animator> crowd(20, Animator(Controller::load(k_hero)));
   crowd[3].set_overlay(1, clip, {.mask = {"left_arm"}, .link = StateLink{"Moving"}});
   crowd.emplace_back(Controller::load("examples/avatar.rhai"));
+  crowd.resize(24,
+               Animator(Controller::load(k_hero, {.effects = {{"bone_chain", "LeftUpperArm"}, {"leg", "LeftFoot"}}})));
+  crowd.back().add_step([](Pose& pose, float /*seconds*/) { pose.set_local_transform(3, pose.local_transform(2)); });
   std::vector<Matrix> matrices(crowd.size() * crowd[0].controller().joint_count());
   Random random(1);
   int events = 0;

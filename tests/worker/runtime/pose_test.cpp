@@ -3,11 +3,8 @@
 #include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/quaternion.hpp>
 
-#include "tests/support/conversions.hpp"
+#include "tests/support/effects.hpp"
 #include "tests/support/playing.hpp"
-#include "worker/rig/simd.hpp"
-// After the choice of targets.
-#include <hwy/targets.h>
 
 namespace sinew::test {
 namespace {
@@ -212,7 +209,7 @@ TEST(Poses, HumanoidsSideBySideEqualOneAlone) {
     animator.advance(0.07F * static_cast<float>(batch.size()), nullptr);
     batch.push_back(&animator);
   }
-  runtime::Animator::pose_bones(batch);
+  runtime::Animator::finish(batch);
   for (size_t i = 0; i < crowd.size(); ++i) {
     runtime::Animator alone(program);
     alone.update(0.07F * static_cast<float>(i));

@@ -71,6 +71,14 @@ int32_t sinew_write_matrices(const SinewAnimator* animator, float* matrices, siz
 /* The sum of all root motion: a translation, then a rotation as x, y, z and w. */
 void sinew_root(const SinewAnimator* animator, float root[7]);
 
+/* Puts the character there, in the same form. Effects answer to the move. */
+void sinew_set_root(SinewAnimator* animator, const float root[7]);
+
+/* For the effects that the controller's script gives it, each by its number. */
+void sinew_enable_chain(SinewAnimator* animator, int32_t chain, int32_t is_enabled);
+void sinew_set_ik_goal(SinewAnimator* animator, int32_t limb, const float position[3], float weight);
+void sinew_pause_legs(SinewAnimator* animator, int32_t are_paused);
+
 /* The events of the last update, from number 0 until it returns 0. */
 int32_t sinew_event(const SinewAnimator* animator, int32_t number, SinewEvent* event);
 

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -59,6 +60,9 @@ struct LoadOptions {
   std::string model;            // The file with the skeleton. By default the one that the controller names, if any.
   std::string override_name;    // One of a script's override controllers.
   std::string playable = "fx";  // Which of VRChat's controllers this is, for layer controls.
+
+  // Procedural motion, over a script's own: each a flag's name and value, such as {"bone_chain", "Tail1:Tail4"}.
+  std::vector<std::pair<std::string, std::string>> effects;
 };
 
 // Never changes, so threads can share it. A copy is cheap.
@@ -176,6 +180,61 @@ struct Event {
   float weight;  // Of its clip.
 };
 
+// Each from 0 to 1. docs/procedural.md says what they do.
+struct ChainSettings {
+  float inertia = 0;
+  float damping = 0;
+  float elasticity = 0;
+  float stiffness = 0;
+  bool enabled = false;
+};
+
+struct GaitSettings {
+  float step_threshold = 0;
+  float step_variation = 0;
+  float step_time = 0;
+  float step_height = 0;
+  bool paused = false;  // The feet then go along with the body.
+};
+
+// What a step of your own works on. A joint that is out of range is ignored.
+class Pose {
+ public:
+  int joint_count() const { return static_cast<int>(m_parents.size()); }
+  Transform local_transform(int joint) const;
+  void set_local_transform(int joint, const Transform& transform);
+  Matrix matrix(int joint) const;
+
+ private:
+  friend class Animator;
+  Pose(float* values, std::span<const int> parents) : m_values(values), m_parents(parents) {}
+  float* m_values;
+  std::span<const int> m_parents;
+};
+
+enum class StepOrder : uint8_t { before_effects, after_effects };
+
+// Two bones and their goal, all in one space.
+struct TwoBones {
+  std::array<float, 3> upper{};  // The three joints.
+  std::array<float, 3> middle{};
+  std::array<float, 3> end{};
+  std::array<float, 3> goal{};
+  std::array<float, 3> pole{};  // The direction that the middle is to point in; zero leaves it.
+  std::array<float, 3> bend{};  // The direction that the middle goes in, if the limb is straight now.
+  float weight = 1;
+  float softness = 0;
+};
+
+// To be applied from the left to those joints' rotations in that space.
+struct TwoBoneTurns {
+  std::array<float, 4> upper;
+  std::array<float, 4> middle;
+};
+
+// The solver of the effects, by itself. Throws std::length_error if there are fewer turns than limbs.
+void solve_two_bones(std::span<const TwoBones> limbs, std::span<TwoBoneTurns> turns);
+
 struct AnimatorOptions {
   bool follower = false;  // It decides nothing, and is driven by `follow`.
   bool local = true;      // For VRChat's drivers: this is the wearer's own copy.
@@ -222,8 +281,8 @@ class Animator {
   // From 0 to 3600 seconds.
   void update(float seconds);
 
-  // Faster than one by one, above all where humanoids of one controller lie together. If there are matrices, each
-  // animator's follow the last one's; throws std::length_error if they are too few, and then updates nothing.
+  // Faster than one by one, above all where humanoids or effects of one controller lie together. If there are matrices,
+  // each animator's follow the last one's; throws std::length_error if they are too few, and then updates nothing.
   static void update(std::span<Animator> animators, float seconds, std::span<Matrix> matrices = {});
 
   // One a joint. Throws std::length_error if they are too few.
@@ -264,6 +323,19 @@ class Animator {
 
   // By axis, for all overlays: of the body's position, and of root motion.
   void set_overlay_scales(const std::array<float, 3>& position, const std::array<float, 3>& root);
+
+  // Effects are numbered in the order that they were given, with a VRM's own chains first. They move in the world where
+  // `root` has the character.
+  ChainSettings chain(int chain) const;
+  bool set_chain(int chain, const ChainSettings& settings);
+  bool set_ik_goal(int limb, const std::array<float, 3>& position, float weight = 1);
+  GaitSettings gait() const;
+  bool set_gait(const GaitSettings& settings);
+  float overreach() const;  // How far a leg fell short of its planted foot in the last update.
+
+  // Runs in each update, once the pose is computed, with the update's seconds. It must not call this animator, or
+  // update another. Allocates.
+  void add_step(std::function<void(Pose&, float)> step, StepOrder order = StepOrder::after_effects);
 
   struct Data;
 

@@ -28,3 +28,4 @@ endif()
 
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+include(cmake/packaging.cmake)

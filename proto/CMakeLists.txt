@@ -23,6 +23,7 @@ sinew_generate_proto(${CMAKE_CURRENT_SOURCE_DIR} sinew/v1/types)
 sinew_generate_proto(${CMAKE_CURRENT_SOURCE_DIR} sinew/v1/cache)
 sinew_generate_proto(${CMAKE_CURRENT_SOURCE_DIR} sinew/v1/build SERVICE)
 sinew_generate_proto(${CMAKE_CURRENT_SOURCE_DIR} sinew/v1/playback SERVICE)
+sinew_generate_proto(${CMAKE_CURRENT_SOURCE_DIR} sinew/v1/team SERVICE)
 sinew_generate_proto(${GRPC_PROTO_DIR} grpc/health/v1/health SERVICE)
 
 add_library(sinew_proto STATIC ${sources})

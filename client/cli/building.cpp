@@ -16,7 +16,7 @@ void build_through_daemon(const std::string& root, const Arguments& arguments, c
                           const std::stop_token& stop) {
   std::optional<RunningDaemon> daemon;
   try {
-    if (!arguments.no_daemon && !arguments.check) daemon = find_daemon(build::DaemonFiles(root));
+    if (!arguments.no_daemon && !arguments.check && !arguments.server) daemon = find_daemon(build::DaemonFiles(root));
   } catch (const std::system_error&) {
     return;  // With no private folder there is no daemon either.
   }
@@ -29,7 +29,10 @@ void build_here(const std::string& root, const Arguments& arguments, const OnEve
       {.root = root,
        .output_folder = arguments.out.empty() ? std::nullopt : std::optional(os::real_path(arguments.out)),
        .threads = arguments.threads > 0 ? arguments.threads : os::processor_count(),
-       .mode = arguments.check ? build::Mode::check : build::Mode::write});
+       .mode = arguments.check ? build::Mode::check : build::Mode::write,
+       .team = {arguments.remote, arguments.server
+                                      ? std::optional(find_endpoint(*arguments.server, remote::NamedBy::user))
+                                      : std::nullopt}});
   const std::shared_ptr<build::EventLog> log = engine.build();
   const std::stop_callback cancel(stop, [&] { engine.cancel(log); });
   build::read_to_end(log, on_event);

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "client/cli/cues.hpp"
+#include "server/remote/address.hpp"
+#include "sinew/v1/team.pb.h"
 #include "worker/jobs/options.hpp"
 
 // Each command returns its exit status. A fault that is not in the user's files is thrown as a std::exception.
@@ -32,6 +34,9 @@ struct Arguments {
   std::vector<double> times;
   jobs::Options options;
   SimulationArguments simulation;
+  std::optional<remote::Address> remote;
+  std::optional<remote::Address> server;
+  v1::TidyRequest tidying;
   double least_coverage = 0;  // Per cent.
   size_t threads = 0;
   bool json = false;
@@ -59,5 +64,9 @@ int lint(const Arguments& arguments);
 int run(const Arguments& arguments);
 int test(const Arguments& arguments);
 int simulate(const Arguments& arguments);
+int cache_stats(const Arguments& arguments);
+int cache_tidy(const Arguments& arguments);
+int login(const Arguments& arguments);
+int logout(const Arguments& arguments);
 
 }  // namespace sinew::cli

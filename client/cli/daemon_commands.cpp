@@ -97,6 +97,7 @@ int why(const Arguments& arguments) {
   print_fields("read", explanation->inputs());
   print_fields("looked for", explanation->missing_inputs());
   print_fields("outputs", explanation->outputs());
+  print_fields("keys", explanation->keys());
   return console::k_success;
 }
 

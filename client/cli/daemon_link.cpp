@@ -18,6 +18,7 @@ std::vector<std::string> daemon_command(const std::string& root, const Arguments
   std::vector<std::string> command = {os::program_folder() + "/sinewd", root, "--log-to-file"};
   if (!arguments.out.empty()) command.insert(command.end(), {"--out", os::real_path(arguments.out)});
   if (arguments.threads > 0) command.insert(command.end(), {"--jobs", std::to_string(arguments.threads)});
+  if (arguments.remote) command.insert(command.end(), {"--remote", arguments.remote->text()});
   if (arguments.poll) command.emplace_back("--poll");
   return command;
 }
@@ -33,6 +34,7 @@ std::optional<std::string> RunningDaemon::mismatch(const Arguments& arguments) c
   if (arguments.threads > 0 && arguments.threads != status.worker_threads()) {
     return fmt::format("it has {} worker threads", status.worker_threads());
   }
+  if (arguments.remote && arguments.remote->text() != status.remote()) return "it does not use that shared cache";
   if (arguments.poll && status.watching() != v1::Status::WATCHING_POLLING) return "it does not poll";
   return std::nullopt;
 }

@@ -163,7 +163,8 @@ std::string explanation_json(const v1::Explanation& explanation) {
                     {"reasons", strings(explanation.reasons())},
                     {"inputs", strings(explanation.inputs())},
                     {"missing_inputs", strings(explanation.missing_inputs())},
-                    {"outputs", strings(explanation.outputs())}});
+                    {"outputs", strings(explanation.outputs())},
+                    {"keys", strings(explanation.keys())}});
 }
 
 }  // namespace sinew::cli

@@ -7,6 +7,7 @@
 #include "client/cli/commands.hpp"
 #include "client/cli/option_flags.hpp"
 #include "client/console/console.hpp"
+#include "server/cache/digest.hpp"
 #include "server/os/process.hpp"
 #include "worker/base/text.hpp"
 #include "worker/base/version.hpp"
@@ -38,6 +39,7 @@ class CommandLine {
     add_controller_commands();
     add_test_command();
     add_simulate_command();
+    add_team_commands();
   }
 
   int run(int argc, char** argv) {
@@ -90,6 +92,20 @@ class CommandLine {
 
   void add_json(CLI::App& app) { app.add_flag("--json", m_arguments.json, "Print JSON"); }
 
+  static CLI::Option* add_address(CLI::App& app, const std::string& name, const std::string& help,
+                                  std::optional<remote::Address>& address) {
+    const auto parse = [name, &address](const std::string& text) {
+      address = remote::Address::parse(text);
+      if (!address) throw CLI::ValidationError(name, fmt::format("write {}", remote::k_address_form));
+    };
+    return app.add_option_function<std::string>(name, parse, help)->type_name("ADDR");
+  }
+
+  void add_remote(CLI::App& app) {
+    add_address(app, "--remote", "Use this team server's cache, with SINEW_TOKEN or your login", m_arguments.remote)
+        ->envname("SINEW_REMOTE");
+  }
+
   void add_engine_flags(CLI::App& app) {
     app.add_option("--out", m_arguments.out, "Write outputs here instead of where the manifest says")->type_name("DIR");
     app.add_option("-j,--jobs", m_arguments.threads, "Worker threads; one a processor by default")
@@ -99,6 +115,8 @@ class CommandLine {
   }
 
   void add_report_flags(CLI::App& app) {
+    add_remote(app);
+    add_address(app, "--server", "Run the jobs on this team server", m_arguments.server);
     app.add_flag("--github", m_arguments.github,
                  "Print diagnostics as GitHub annotations; the default in GitHub Actions");
     app.add_option("--junit", m_arguments.junit, "Also write a JUnit XML report")->type_name("FILE");
@@ -113,6 +131,7 @@ class CommandLine {
 
     CLI::App& always = add_for_project("watch", "Build on every save, starting the project's daemon if need be", watch);
     add_engine_flags(always);
+    add_remote(always);
     always.add_option("--cursor", m_arguments.cursor, "Resume after the JSON line that had this cursor")
         ->type_name("CURSOR");
     always.add_flag("--poll", m_arguments.poll, "Look for changes three times a second instead of waiting to be told");
@@ -247,6 +266,53 @@ class CommandLine {
     }
     app.add_flag("--poses", play.poses, "Add each joint's place to every frame")
         ->needs(app.add_flag("--json", m_arguments.json, "Print every frame, one JSON object a line"));
+  }
+
+  void add_team_commands() {
+    m_names.emplace_back("cache");
+    CLI::App& cache =
+        *m_app.add_subcommand("cache", "Look after a project's cache, or a team's")->footer("")->require_subcommand(1);
+    const auto add_task = [&](const std::string& name, const std::string& summary, Command command) -> CLI::App& {
+      CLI::App& app = *cache.add_subcommand(name, summary)->callback([this, command, name] {
+        m_command = command;
+        if (name == "verify") m_arguments.tidying.set_verify(true);
+      });
+      CLI::Option* folder = app.add_option("DIR", m_arguments.folder, "The project")
+                                ->check(CLI::ExistingDirectory.description(""))
+                                ->type_name("");
+      add_address(app, "--remote", "This team server's cache, and not the project's", m_arguments.remote)
+          ->excludes(folder);
+      add_json(app);
+      return app;
+    };
+    v1::TidyRequest& request = m_arguments.tidying;
+    add_task("stats", "Show its size, who wrote it, and keys that are quarantined", cache_stats);
+    add_task("verify", "Read all of it, and drop what is damaged; exits with 1 if anything was", cache_tidy);
+    add_task("gc", "Bring it within its limit, and give free space back", cache_tidy)
+        .add_option_function<double>(
+            "--older-than", [&](double days) { request.set_collect_days(days); },
+            "Also drop what has not been used for so long")
+        ->check(number_between(1e-9, 1e5))
+        ->type_name("DAYS");
+    CLI::App& what = *add_task("purge", "Drop results, and lift their quarantine", cache_tidy)
+                          .add_option_group("What")
+                          ->require_option(1);
+    const auto set_key = [&](const std::string& hex) {
+      const std::optional<cache::Digest> key = cache::Digest::from_hex(hex);
+      if (!key) throw CLI::ValidationError("--key", "a key is 64 hexadecimal digits, as `sinew why` shows");
+      request.set_purge_key(std::string(key->bytes()));
+    };
+    what.add_option_function<std::string>("--key", set_key, "One result")->type_name("KEY");
+    what.add_option_function<std::string>(
+            "--writer", [&](const std::string& name) { request.set_purge_writer(name); }, "All that one token wrote")
+        ->type_name("NAME");
+    what.add_flag_callback("--all", [&] { request.set_purge_all(true); }, "Everything");
+
+    CLI::App& in = add("login", "Tie a token to a team server, from SINEW_TOKEN or standard input", login);
+    add_address(in, "ADDR", "The server", m_arguments.remote)->required();
+    in.add_option("--ca", m_arguments.file, "Trust this certificate for it")->type_name("FILE");
+    add_address(add("logout", "Forget a team server's token", logout), "ADDR", "The server", m_arguments.remote)
+        ->required();
   }
 
   CLI::App m_app;

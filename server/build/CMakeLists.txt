@@ -1,1 +1,1 @@
-sinew_library(build PUBLIC sinew_cache sinew_project PRIVATE sinew_unity)
+sinew_library(build PUBLIC sinew_project sinew_remote PRIVATE sinew_unity)

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "server/build/event_log.hpp"
-#include "server/build/outcome.hpp"
+#include "server/build/team.hpp"
 #include "worker/jobs/thread_pool.hpp"
 
 namespace sinew::build {
@@ -21,6 +21,7 @@ struct EngineSettings {
   size_t threads = 1;
   Mode mode = Mode::write;
   bool is_long_lived = false;
+  TeamSettings team;
 };
 
 // The build service of one project. The daemon serves it over gRPC, and a one-shot build runs it in its own process.

@@ -8,6 +8,7 @@
 
 #include "server/build/guids.hpp"
 #include "server/build/history.hpp"
+#include "server/build/job_spec.hpp"
 #include "server/build/messages.hpp"
 #include "server/project/layout.hpp"
 #include "server/project/surroundings.hpp"
@@ -18,59 +19,15 @@
 namespace sinew::build {
 namespace {
 
-constexpr std::string_view k_guid_input = "/guid/";
-constexpr std::string_view k_asset_input = "/asset/";
-
-class BlobCollector final : public jobs::Artifacts {
- public:
-  BlobCollector(std::function<std::string(const std::string&)> find_guid, jobs::Surroundings& surroundings)
-      : m_find_guid(std::move(find_guid)), m_surroundings(surroundings) {}
-
-  ByteSink& open(const std::string& name) override {
-    close();
-    names.push_back(name);
-    return m_writer.emplace();
-  }
-
-  void report(const jobs::ClipReport& clip) override { clips.push_back(to_message(clip)); }
-
-  std::string guid_of(const std::string& name) override {
-    const auto [entry, is_new] = guids.try_emplace(name);
-    if (is_new) entry->second = m_find_guid(name);
-    return entry->second;
-  }
-
-  void require(const jobs::Requirement& requirement) override { requirements.push_back(to_message(requirement)); }
-
-  jobs::Surroundings& surroundings() override { return m_surroundings; }
-  void record(const scenario::Results& given) override { results = given; }
-
-  void close() {
-    if (m_writer) blobs.push_back(m_writer->finish());
-    m_writer.reset();
-  }
-
-  std::vector<std::string> names;
-  std::vector<cache::Blob> blobs;
-  std::vector<v1::ClipReport> clips;
-  std::map<std::string, std::string> guids;
-  std::vector<v1::Requirement> requirements;
-  scenario::Results results;
-
- private:
-  std::function<std::string(const std::string&)> m_find_guid;
-  jobs::Surroundings& m_surroundings;
-  std::optional<cache::BlobWriter> m_writer;
-};
-
-std::string digest_bytes(const Observation& seen) { return seen.digest ? std::string(seen.digest->bytes()) : ""; }
-
 struct Resolved {
   v1::JobResult result;
   std::vector<Observation> inputs;
-  std::vector<cache::Blob> blobs;  // One an artifact, if the job ran.
+  std::vector<cache::Blob> blobs;  // Those that were fetched.
   bool has_run = false;
 };
+
+// Where an artifact's content comes from. False, perhaps after some was written, if it cannot be had.
+using Supply = std::function<bool(const Output&, ByteSink&)>;
 
 class Execution {
  public:
@@ -125,11 +82,13 @@ class Execution {
 
   v1::JobResult finish(const jobs::Job& job, const Folders& folders) {
     const Digest key = Digest::of(job.identity());
-    std::optional<Resolved> resolved = look_up(key, folders.front());
-    if (!resolved || !stage_all(folders, *resolved)) {
-      resolved = compute(job, key, folders.front());
-      stage_all(folders, *resolved);
-    }
+    const GuidOf guids = [&](const std::string& name) { return guid_of(folders.front(), name); };
+    PresentInputs present(m_context.index, m_guids, guids, m_stop);
+    std::optional<Resolved> resolved = from_own_cache(job, key, folders, present);
+    if (!resolved && m_context.team.server) resolved = from_server(job, key, folders, present);
+    if (!resolved && m_context.team.cache) resolved = from_shared_cache(job, key, folders, present);
+    if (!resolved) resolved = compute(job, key, folders, guids);
+    m_findings.keys.push_back(cache::result_key(key, resolved->result.inputs()).hex());
 
     Diagnostics diagnostics;
     for (const v1::Diagnostic& message : resolved->result.diagnostics()) diagnostics.push_back(from_message(message));
@@ -166,81 +125,98 @@ class Execution {
     m_outcome.inputs.push_back(std::move(input));
   }
 
-  std::optional<Resolved> look_up(const Digest& key, const std::string& folder) {
-    std::map<std::string, Observation> seen;
-    const auto digest_of = [&](const std::string& path) -> std::optional<std::string> {
-      throw_if_cancelled(m_stop);
-      if (path.starts_with(k_guid_input) && folder_of(path) == folder_of(k_guid_input))
-        return guid_of(folder, std::string(name_of(path)));
-      if (path.starts_with(k_asset_input)) return m_guids.find(path.substr(k_asset_input.size())).value_or("");
-      if (resolve_path("", path) != path) return std::nullopt;
-      if (!seen.contains(path)) seen[path] = m_context.index.observe(path);
-      return seen[path].is_unreadable() ? std::nullopt : std::optional(digest_bytes(seen[path]));
+  std::optional<Resolved> from_own_cache(const jobs::Job& job, const Digest& key, const Folders& folders,
+                                         PresentInputs& present) {
+    std::optional<v1::JobResult> result = m_context.cache.find(key, std::ref(present));
+    const Supply supply = [&](const Output& output, ByteSink& sink) {
+      return m_context.cache.read_blob(output.digest, sink).ok();
     };
-    std::optional<v1::JobResult> result = m_context.cache.find(key, digest_of);
+    if (!result || !is_plausible(job, *result) || !stage_all(folders, *result, supply)) return std::nullopt;
+    return Resolved{*result, present.files_of(*result)};
+  }
+
+  // Fetches only what is not on disk, and checks that as it is staged.
+  template <typename Remote>
+  bool download(Remote& remote, const Folders& folders, Resolved& resolved, const auto&... stop) {
+    return stage_all(folders, resolved.result, [&](const Output& output, ByteSink& sink) {
+      const auto known = std::ranges::find(resolved.blobs, output.digest, &cache::Blob::digest);
+      if (known != resolved.blobs.end()) return known->unpack_checked(&sink);
+      std::optional<cache::Blob> blob = remote.fetch(output.digest, output.size, stop...);
+      if (!blob) return false;
+      if (resolved.blobs.emplace_back(std::move(*blob)).unpack_checked(&sink)) return true;
+      remote.doubt(output.digest);
+      return false;
+    });
+  }
+
+  std::optional<Resolved> from_shared_cache(const jobs::Job& job, const Digest& key, const Folders& folders,
+                                            PresentInputs& present) {
+    // A script that has just been saved is quicker to run than to ask about.
+    if (m_context.is_urgent && job.kind == jobs::JobKind::controller) return std::nullopt;
+    remote::SharedCache& shared = *m_context.team.cache;
+    std::optional<v1::JobResult> result = shared.find(key, std::ref(present));
     if (!result) return std::nullopt;
-    Resolved resolved{std::move(*result)};
-    for (const v1::Input& input : resolved.result.inputs()) {
-      if (seen.contains(input.path())) resolved.inputs.push_back(seen[input.path()]);
+    if (!is_plausible(job, *result)) {
+      shared.warn(fmt::format("gave files that {} cannot make, so it was built here", job.source));
+      return std::nullopt;
     }
+    Resolved resolved{*result, present.files_of(*result)};
+    if (!download(shared, folders, resolved)) return std::nullopt;
+    m_context.cache.store(key, resolved.result, resolved.blobs);
     return resolved;
   }
 
-  Resolved compute(const jobs::Job& job, const Digest& key, const std::string& folder) {
+  std::optional<Resolved> from_server(const jobs::Job& job, const Digest& key, const Folders& folders,
+                                      PresentInputs& present) {
+    RemoteBuilder& server = *m_context.team.server;
+    v1::JobSpec spec = to_spec(job);
+    spec.set_project_name(m_assignment.project_name);
+    spec.set_folder(folders.front());
+    for (int tries = 0; tries < 3; ++tries) {
+      const std::optional<v1::RunResponse> response = server.run(spec, present, m_context.index, m_stop);
+      if (!response) return std::nullopt;
+      if (!is_plausible(job, response->result()))
+        server.fail(fmt::format("gave files that {} cannot make", job.source));
+      Resolved resolved{response->result(), present.files_of(response->result()), {}, !response->was_cached()};
+      if (!download(server, folders, resolved, m_stop)) continue;
+      if (response->is_repeatable()) m_context.cache.store(key, resolved.result, resolved.blobs);
+      return resolved;
+    }
+    server.fail(fmt::format("keeps losing or damaging the artifacts of {}", job.source));
+  }
+
+  Resolved compute(const jobs::Job& job, const Digest& key, const Folders& folders, const GuidOf& guids) {
+    std::optional<jobs::Gate::Pass> pass;
+    if (!m_context.is_urgent) pass.emplace(m_context.processors, [&] { return m_stop.stop_requested(); });
     RecordingSources sources(m_context.index, m_stop);
-    project::ProjectSurroundings surroundings(m_guids, sources);
-    BlobCollector artifacts([&](const std::string& name) { return guid_of(folder, name); }, surroundings);
-    const Diagnostics diagnostics = jobs::run(job, sources, artifacts, m_stop);
-    throw_if_cancelled(m_stop);
-    artifacts.close();
-
-    Resolved resolved{.inputs = sources.inputs(), .has_run = true};
-    if (!has_errors(diagnostics)) {
-      resolved.blobs = std::move(artifacts.blobs);
-      resolved.result.mutable_clips()->Assign(artifacts.clips.begin(), artifacts.clips.end());
-      resolved.result.mutable_requirements()->Assign(artifacts.requirements.begin(), artifacts.requirements.end());
-    }
-    for (size_t i = 0; i < resolved.blobs.size(); ++i) {
-      v1::StoredArtifact& artifact = *resolved.result.add_artifacts();
-      artifact.set_name(artifacts.names[i]);
-      artifact.set_digest(std::string(resolved.blobs[i].digest.bytes()));
-      artifact.set_size(resolved.blobs[i].size);
-    }
-    for (const Diagnostic& diagnostic : diagnostics) *resolved.result.add_diagnostics() = to_message(diagnostic);
-    for (const Observation& input : resolved.inputs) *resolved.result.add_inputs() = to_message(input);
-    for (const auto& [name, guid] : artifacts.guids) {
-      v1::Input& input = *resolved.result.add_inputs();
-      input.set_path(std::string(k_guid_input) + name);
-      input.set_digest(guid);
-    }
-    for (const std::string& guid : surroundings.missing_guids)
-      resolved.result.add_inputs()->set_path(std::string(k_asset_input) + guid);
-    for (const scenario::Verdict& verdict : artifacts.results.verdicts)
-      *resolved.result.add_scenarios() = to_message(verdict);
-    for (const scenario::Coverage& coverage : artifacts.results.coverage)
-      *resolved.result.add_coverage() = to_message(coverage);
+    JobRun run = run_job(job, sources, guids, [&](const std::string& guid) { return m_guids.find(guid); });
     m_outcome.is_torn |= sources.is_torn();
-    if (sources.is_repeatable()) m_context.cache.store(key, resolved.result, resolved.blobs);
-    return resolved;
+    if (sources.is_repeatable) m_context.cache.store(key, run.result, run.blobs);
+    stage_all(folders, run.result, [&](const Output& output, ByteSink& sink) {
+      std::ranges::find(run.blobs, output.digest, &cache::Blob::digest)->unpack(sink);
+      return true;
+    });
+    pass.reset();
+    if (sources.is_repeatable && m_context.team.cache)
+      m_context.team.cache->upload(key, run.result, std::move(run.blobs));
+    return {std::move(run.result), sources.inputs(), {}, true};
   }
 
-  // False, with nothing added, if the cache cannot give an artifact.
-  bool stage_all(const Folders& folders, const Resolved& resolved) {
+  // False, with nothing added, if an artifact cannot be had.
+  bool stage_all(const Folders& folders, const v1::JobResult& result, const Supply& supply) {
     std::vector<Output> outputs;
     for (const std::string& folder : folders) {
-      for (int i = 0; i < resolved.result.artifacts_size(); ++i) {
-        const v1::StoredArtifact& artifact = resolved.result.artifacts(i);
-        const std::optional<Digest> digest = Digest::from_bytes(artifact.digest());
-        if (!digest || artifact.name().find('/') != std::string::npos) return false;
-        Output& output = outputs.emplace_back(Output{join_path(folder, artifact.name()), *digest, artifact.size()});
-        if (!stage(output, resolved.has_run ? &resolved.blobs[i] : nullptr)) return false;
+      for (const v1::StoredArtifact& artifact : result.artifacts()) {
+        outputs.push_back(
+            {join_path(folder, artifact.name()), *Digest::from_bytes(artifact.digest()), artifact.size()});
+        if (!stage(outputs.back(), supply)) return false;
       }
     }
     std::ranges::move(outputs, std::back_inserter(m_outcome.outputs));
     return true;
   }
 
-  bool stage(Output& output, const cache::Blob* blob) {
+  bool stage(Output& output, const Supply& supply) {
     throw_if_cancelled(m_stop);
     const Observation on_disk = m_context.index.observe(join_path(m_assignment.output_folder, output.name));
     if (on_disk.digest == output.digest || m_context.mode == Mode::check) return true;
@@ -248,11 +224,7 @@ class Execution {
 
     os::make_folders(m_assignment.output_folder);
     output.staged = std::make_unique<os::StagedFile>(m_assignment.output_folder);
-    if (blob != nullptr) {
-      blob->unpack(*output.staged);
-    } else if (!m_context.cache.read_blob(output.digest, *output.staged).ok()) {
-      return false;
-    }
+    if (!supply(output, *output.staged)) return false;
     output.staged->close();
     return true;
   }
@@ -286,6 +258,9 @@ Outcome execute(const Assignment& assignment, const ExecutionContext& context, c
     }
   } catch (const Cancelled&) {
     throw;
+  } catch (const InputError& fault) {
+    fail({}, {});
+    outcome.diagnostics = {fault.diagnostic()};
   } catch (const std::system_error& fault) {
     fail("output-unwritable", fault.what());
   } catch (const std::bad_alloc&) {

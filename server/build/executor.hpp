@@ -2,7 +2,8 @@
 
 #include <stop_token>
 
-#include "server/build/outcome.hpp"
+#include "server/build/team.hpp"
+#include "worker/jobs/gate.hpp"
 
 namespace sinew::build {
 
@@ -11,6 +12,9 @@ struct ExecutionContext {
   FileIndex& index;
   cache::Cache& cache;
   Mode mode;
+  Team team;
+  jobs::Gate& processors;  // With a team there are more threads than those, since most wait for the network.
+  bool is_urgent;
 };
 
 // A worker's part: finds each job's result in the cache or runs the job, and stages the outputs that differ from what

@@ -3,7 +3,6 @@
 #include <array>
 #include <system_error>
 
-#include "server/os/child.hpp"
 #include "server/os/disk_sources.hpp"
 #include "worker/base/cancellation.hpp"
 #include "worker/base/path.hpp"
@@ -104,7 +103,7 @@ class RecordingSources::Stream final : public ByteStream {
 
   ~Stream() override {
     try {
-      if (m_is_sound && !m_owner.m_stop.stop_requested() && m_bytes_read + k_most_unread >= size_hint()) {
+      if (m_is_sound && !m_owner.stop.stop_requested() && m_bytes_read + k_most_unread >= size_hint()) {
         drain(*m_inner, m_hasher);
         m_seen.digest = m_hasher.finish();
       }
@@ -115,7 +114,7 @@ class RecordingSources::Stream final : public ByteStream {
   }
 
   size_t read(std::span<char> buffer) override {
-    throw_if_cancelled(m_owner.m_stop);
+    throw_if_cancelled(m_owner.stop);
     m_is_sound = false;  // Stays so if the read throws.
     const size_t count = m_inner->read(buffer);
     m_is_sound = true;
@@ -141,46 +140,36 @@ std::unique_ptr<ByteStream> RecordingSources::open(const std::string& path) {
   try {
     stream = m_index.open(path);
   } catch (const InputError&) {
-    m_is_repeatable = false;
+    is_repeatable = false;
     add(seen);
     throw;
   }
   m_is_torn |= seen.stamp.has_value() != (stream != nullptr);
+  is_repeatable &= !m_is_torn;
   if (stream) return std::make_unique<Stream>(*this, std::move(seen), std::move(stream));
   add(seen);
   return nullptr;
-}
-
-// Whether a helper starts and lives depends on the machine, so its failure is not cached.
-class RecordingSources::WatchedHelper final : public Helper {
- public:
-  WatchedHelper(RecordingSources& owner, std::unique_ptr<Helper> inner) : m_owner(owner), m_inner(std::move(inner)) {}
-
-  size_t read(std::span<char> buffer) override {
-    const size_t count = m_inner->read(buffer);
-    m_owner.m_is_repeatable &= count > 0;
-    return count;
-  }
-  size_t size_hint() const override { return m_inner->size_hint(); }
-  void write(std::string_view bytes) override { m_inner->write(bytes); }
-
- private:
-  RecordingSources& m_owner;
-  std::unique_ptr<Helper> m_inner;
-};
-
-std::unique_ptr<Helper> RecordingSources::start_helper(const std::string& program) {
-  std::unique_ptr<Helper> helper = os::start_helper(program, m_stop);
-  m_is_repeatable &= helper != nullptr;
-  return helper ? std::make_unique<WatchedHelper>(*this, std::move(helper)) : nullptr;
 }
 
 void RecordingSources::add(const Observation& seen) {
   const auto [entry, is_first] = m_inputs.try_emplace(seen.path, seen);
   const Observation& first = entry->second;
   m_is_torn |= first.stamp != seen.stamp || (first.digest && seen.digest && first.digest != seen.digest);
-  m_is_repeatable &= !first.is_unreadable();
+  is_repeatable &= !first.is_unreadable() && !m_is_torn;
   if (is_first) m_index.record(seen);
+}
+
+v1::Input to_message(const Observation& input) {
+  v1::Input message;
+  message.set_path(input.path);
+  if (input.digest) message.set_digest(std::string(input.digest->bytes()));
+  return message;
+}
+
+std::vector<v1::Input> RecordingSources::digests() const {
+  std::vector<v1::Input> list;
+  for (const auto& [path, seen] : m_inputs) list.push_back(to_message(seen));
+  return list;
 }
 
 std::vector<Observation> RecordingSources::inputs() const {

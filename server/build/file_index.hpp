@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "server/build/job_run.hpp"
 #include "server/cache/cache.hpp"
-#include "worker/base/sources.hpp"
 
 namespace sinew::build {
 
@@ -25,6 +25,8 @@ struct Observation {
 
   bool is_unreadable() const { return stamp && !digest; }
 };
+
+v1::Input to_message(const Observation& input);
 
 // Remembers files' digests by their stamps, so that an unchanged file is not read again. Thread-safe.
 class FileIndex {
@@ -56,12 +58,12 @@ class FileIndex {
 
 // Hashes the very bytes that a job reads, as it reads them. A key made from those is right whatever happens to the
 // file meanwhile, which a key made beforehand or afterwards would not be.
-class RecordingSources final : public Sources {
+class RecordingSources final : public WitnessedSources {
  public:
-  RecordingSources(FileIndex& index, std::stop_token stop) : m_index(index), m_stop(std::move(stop)) {}
+  RecordingSources(FileIndex& index, std::stop_token given) : WitnessedSources(std::move(given)), m_index(index) {}
 
   std::unique_ptr<ByteStream> open(const std::string& path) override;
-  std::unique_ptr<Helper> start_helper(const std::string& program) override;
+  std::vector<v1::Input> digests() const override;
 
   // In order of their paths. The job's streams must be closed.
   std::vector<Observation> inputs() const;
@@ -69,19 +71,13 @@ class RecordingSources final : public Sources {
   // Whether a file that was opened twice differed.
   bool is_torn() const { return m_is_torn; }
 
-  // Whether the inputs' digests tell all that the job saw, so that its result can be cached.
-  bool is_repeatable() const { return m_is_repeatable && !m_is_torn; }
-
  private:
   class Stream;
-  class WatchedHelper;
   void add(const Observation& seen);
 
   FileIndex& m_index;
-  std::stop_token m_stop;
   std::map<std::string, Observation> m_inputs;
   bool m_is_torn = false;
-  bool m_is_repeatable = true;
 };
 
 }  // namespace sinew::build

@@ -33,13 +33,6 @@ std::vector<std::string> find_reasons(const std::optional<v1::SourceHistory>& be
 
 }  // namespace
 
-v1::Input to_message(const Observation& input) {
-  v1::Input message;
-  message.set_path(input.path);
-  if (input.digest) message.set_digest(std::string(input.digest->bytes()));
-  return message;
-}
-
 void record_history(const Assignment& assignment, const std::string& root, const Findings& findings,
                     cache::Cache& cache, Outcome& outcome) {
   if (!findings.has_run_job && !findings.lacks_output && !findings.has_other_output) return;
@@ -52,6 +45,7 @@ void record_history(const Assignment& assignment, const std::string& root, const
     now.add_outputs(valid_utf8(os::relative_path(join_path(assignment.output_folder, output.name), root)));
   }
   now.set_time(std::chrono::system_clock::to_time_t(std::chrono::system_clock::now()));
+  now.mutable_keys()->Assign(findings.keys.begin(), findings.keys.end());
   now.set_was_cached(!findings.has_run_job);
   now.set_failed(has_errors(outcome.diagnostics));
   if (now.failed() && before) *now.mutable_outputs() = before->outputs();
@@ -73,6 +67,7 @@ std::optional<v1::Explanation> explain(cache::Cache& cache, const std::string& p
   explanation.set_source(newest->source());
   *explanation.mutable_reasons() = newest->reasons();
   *explanation.mutable_outputs() = newest->outputs();
+  *explanation.mutable_keys() = newest->keys();
   explanation.set_time(newest->time());
   explanation.set_was_cached(newest->was_cached());
   explanation.set_failed(newest->failed());

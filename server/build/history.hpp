@@ -10,12 +10,11 @@ namespace sinew::build {
 
 // What a worker found, apart from the inputs.
 struct Findings {
+  std::vector<std::string> keys;
   bool has_run_job = false;
   bool lacks_output = false;
   bool has_other_output = false;
 };
-
-v1::Input to_message(const Observation& input);
 
 // If a job ran or an output is to be written: compares with the last such time, sets the outcome's reasons, and keeps
 // this time for the next comparison.

@@ -31,7 +31,8 @@ Scheduler::Scheduler(EngineSettings settings, const Services& services, std::sha
     : m_settings(std::move(settings)),
       m_services(services),
       m_planner(m_settings.root, m_settings.output_folder, services.index),
-      m_reporter(std::move(events)) {}
+      m_reporter(std::move(events)),
+      m_processors(m_settings.threads) {}
 
 void Scheduler::notice(const std::set<std::string>& paths) { refresh(paths, Scope::sources); }
 
@@ -71,12 +72,14 @@ v1::Status Scheduler::status() const {
   status.set_busy_sources(static_cast<uint32_t>(m_running + m_held.size()));
   *status.mutable_jobs() = m_reporter.total_jobs();
   status.set_dropped_jobs(static_cast<uint32_t>(m_dropped));
+  if (m_settings.team.remote) status.set_remote(m_settings.team.remote->text());
   status.set_cache_limit_bytes(m_services.cache.limit());
   return status;
 }
 
 void Scheduler::stop() {
   m_is_stopped = true;
+  if (m_team.cache) m_team.cache->stop();
   park_all();
   tidy_outputs();
   m_reporter.close();
@@ -94,6 +97,9 @@ void Scheduler::refresh(const std::set<std::string>& paths, Scope scope) {
     return settle();
   }
 
+  // Each build tries again with a cache that lacked a token, since the user may have logged in.
+  if (m_team_address != m_planner.manifest()->remote || (!m_team_warnings.empty() && is_everything))
+    meet_team(*m_planner.manifest());
   const Priority priority = is_everything || paths.size() > k_most_urgent_paths ? Priority::normal : Priority::urgent;
   for (const std::string& path : is_everything ? std::set<std::string>{""} : paths) {
     replan(path, priority);
@@ -110,6 +116,16 @@ void Scheduler::refresh(const std::set<std::string>& paths, Scope scope) {
   // Polling looks at everything several times a second, which must not undo a cancel.
   if (scope == Scope::sources_and_outputs) restart(std::set(m_parked));
   settle();
+}
+
+void Scheduler::meet_team(const project::Manifest& manifest) {
+  // Enough look-ups at once to hide a slow network, and enough jobs for a farm of workers.
+  constexpr size_t k_least_for_cache = 16;
+  constexpr size_t k_least_for_server = 64;
+  m_team_address = manifest.remote;
+  m_team = join_team(m_settings.team, manifest, m_team_warnings = {});
+  m_services.workers.set_most_threads(
+      std::max(m_settings.threads, m_team.server ? k_least_for_server : (m_team.cache ? k_least_for_cache : 0)));
 }
 
 bool Scheduler::reload_manifest() {
@@ -207,9 +223,15 @@ void Scheduler::start(Unit& unit, Priority priority) {
   for (const Observation& input : unit.inputs)
     unit.at_start.push_back({input.path, m_services.index.stamp_of(input.path)});
 
-  const auto work = [this, assignment = unit.assignment, run = unit.stop.get_token()] {
+  const auto work = [this, assignment = unit.assignment, run = unit.stop.get_token(), team = m_team, priority] {
     try {
-      const ExecutionContext context{m_settings.root, m_services.index, m_services.cache, m_settings.mode};
+      const ExecutionContext context{m_settings.root,
+                                     m_services.index,
+                                     m_services.cache,
+                                     m_settings.mode,
+                                     team,
+                                     m_processors,
+                                     priority == Priority::urgent};
       auto outcome = std::make_shared<Outcome>(execute(assignment, context, run));
       m_services.coordinator.post([this, source = assignment.source, run, outcome] { finish(source, run, outcome); });
     } catch (const Cancelled&) {

@@ -11,6 +11,7 @@
 #include "server/build/output_folder.hpp"
 #include "server/build/planner.hpp"
 #include "server/build/reporter.hpp"
+#include "worker/jobs/gate.hpp"
 
 namespace sinew::build {
 
@@ -67,6 +68,7 @@ class Scheduler {
 
   void refresh(const std::set<std::string>& paths, Scope scope);
   bool reload_manifest();
+  void meet_team(const project::Manifest& manifest);
   void replan(const std::string& start, Priority priority);
   void assign(Assignment assignment, Priority priority);
   void remove(const std::string& source);
@@ -98,6 +100,10 @@ class Scheduler {
   Planner m_planner;
   Reporter m_reporter;
   Claims m_claims;
+  jobs::Gate m_processors;
+  Team m_team;
+  std::optional<std::string> m_team_address;  // The manifest's, when the team was joined.
+  Diagnostics m_team_warnings;
   std::unique_ptr<OutputFolder> m_outputs;  // Null until there has been a valid manifest.
   std::map<std::string, Unit> m_units;
   std::set<std::pair<std::string, std::string>> m_dependents;  // An input, and a source that read it.

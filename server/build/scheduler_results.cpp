@@ -69,7 +69,7 @@ void Scheduler::commit(Unit& unit) {
   unit.at_start = std::vector<Observation>();
   set_phase(unit, Unit::Phase::idle);
   const auto is_outside_fault = [](const Diagnostic& d) {
-    return d.code == "output-unwritable" || d.code == "internal";
+    return d.code == "output-unwritable" || d.code == "internal" || d.code == "server";
   };
   unit.has_outside_fault = has_errors(delivery.diagnostics) ||
                            std::ranges::any_of(outcome->diagnostics, is_outside_fault) ||
@@ -158,6 +158,12 @@ void Scheduler::report_project() {
   if (m_has_worked) std::ranges::move(tidy_outputs(), std::back_inserter(outcome.diagnostics));
   for (std::string& message : m_services.cache.take_warnings()) {
     outcome.diagnostics.push_back(warning("cache", {".sinew"}, std::move(message)));
+  }
+  std::ranges::copy(m_team_warnings, std::back_inserter(outcome.diagnostics));
+  if (m_team.cache) {
+    if (!m_settings.is_long_lived && m_parked.empty()) m_team.cache->wait_for_uploads();
+    for (std::string& message : m_team.cache->take_warnings())
+      outcome.diagnostics.push_back(warning("shared-cache", {}, std::move(message)));
   }
   // A project with nothing to say has no report.
   const bool has_news = !outcome.diagnostics.empty();

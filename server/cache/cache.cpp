@@ -5,58 +5,10 @@
 #include <algorithm>
 #include <system_error>
 
-#include "server/cache/database.hpp"
-
 namespace sinew::cache {
 namespace {
 
 constexpr std::chrono::seconds k_rest_after_fault(5);
-
-int64_t now_in_microseconds() {
-  return std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::system_clock::now().time_since_epoch())
-      .count();
-}
-
-Digest checksum(const Digest& key, std::string_view record) {
-  return Hasher().field(key.bytes()).field(record).finish();
-}
-
-uint64_t used_bytes(Database& database) {
-  const int64_t pages = database.integer("PRAGMA page_count") - database.integer("PRAGMA freelist_count");
-  return static_cast<uint64_t>(pages * database.integer("PRAGMA page_size"));
-}
-
-using Inputs = google::protobuf::RepeatedPtrField<v1::Input>;
-
-Digest result_key(const Digest& job, const Inputs& inputs) {
-  Hasher key;
-  key.field(job.bytes());
-  for (const v1::Input& input : inputs) key.field(input.path()).field(input.digest());
-  return key.finish();
-}
-
-std::optional<Digest> present_key(const Digest& job, std::string_view paths, const Cache::DigestOf& digest_of) {
-  Inputs inputs;
-  for (size_t end = 0; (end = paths.find('\0')) != std::string_view::npos; paths.remove_prefix(end + 1)) {
-    const std::string path(paths.substr(0, end));
-    const std::optional<std::string> digest = digest_of(path);
-    if (!digest) return std::nullopt;
-    v1::Input& input = *inputs.Add();
-    input.set_path(path);
-    input.set_digest(*digest);
-  }
-  return result_key(job, inputs);
-}
-
-void insert_blob(Database& database, int64_t result, const Blob& blob) {
-  const std::string_view digest = blob.digest.bytes();
-  if (database.integer("SELECT 1 FROM chunks WHERE digest = ? LIMIT 1", digest) == 0) {
-    for (int64_t i = 0; i < std::ssize(blob.chunks); ++i) {
-      database.run("INSERT INTO chunks VALUES (?, ?, ?)", digest, i, blob.chunks[i]);
-    }
-  }
-  database.run("INSERT OR IGNORE INTO result_blobs VALUES (?, ?)", result, digest);
-}
 
 template <typename Message>
 std::optional<Message> parse(std::string_view bytes) {
@@ -133,11 +85,7 @@ uint64_t Cache::size() {
 
 std::optional<v1::JobResult> Cache::find(const Digest& job, const DigestOf& digest_of) {
   std::vector<std::string> lists;
-  use(Intent::read, [&](Database& database) {
-    for (Rows rows = database.query("SELECT paths FROM input_lists WHERE job_key = ?", job.bytes()); rows.next();) {
-      lists.emplace_back(rows.bytes(0));
-    }
-  });
+  use(Intent::read, [&](Database& database) { lists = input_lists(database, job); });
   for (const std::string& paths : lists) {
     const std::optional<Digest> key = present_key(job, paths, digest_of);
     if (std::optional<v1::JobResult> result = key ? load_result(*key) : std::nullopt) return result;
@@ -148,10 +96,9 @@ std::optional<v1::JobResult> Cache::find(const Digest& job, const DigestOf& dige
 std::optional<v1::JobResult> Cache::load_result(const Digest& key) {
   std::optional<v1::JobResult> result;
   use(Intent::read, [&](Database& database) {
-    Rows rows = database.query("SELECT checksum, record FROM results WHERE key = ?", key.bytes());
-    if (!rows.next()) return;
-    if (rows.bytes(0) == checksum(key, rows.bytes(1)).bytes()) result = parse<v1::JobResult>(rows.bytes(1));
-    if (!result) warn("a damaged result in the cache was built again");
+    const Record record = read_record(database, key);
+    if (!record.bytes.empty()) result = parse<v1::JobResult>(record.bytes);
+    if (record.is_damaged) warn("a damaged result in the cache was built again");
   });
   if (result) {
     const Lock lock(m_notes_mutex);
@@ -161,29 +108,19 @@ std::optional<v1::JobResult> Cache::load_result(const Digest& key) {
 }
 
 void Cache::store(const Digest& job, const v1::JobResult& result, std::span<const Blob> blobs) {
-  std::string paths;
-  for (const v1::Input& input : result.inputs()) paths.append(input.path()).push_back('\0');
-  const Digest key = result_key(job, result.inputs());
-  const std::string record = result.SerializeAsString();
-
-  uint64_t size = record.size();
-  for (const Blob& blob : blobs) {
-    for (const std::string& chunk : blob.chunks) size += chunk.size();
-  }
+  uint64_t size = result.ByteSizeLong();
+  for (const Blob& blob : blobs) size += blob.packed_size();
   if (size > m_limit / 2) return;  // It would push out most of the rest.
 
   use(Intent::write, [&](Database& database) {
     Database::Transaction transaction(database);
-    database.run("DELETE FROM results WHERE key = ?", key.bytes());
-    database.run("INSERT OR IGNORE INTO input_lists (job_key, paths) VALUES (?, ?)", job.bytes(), paths);
-    const int64_t list =
-        database.integer("SELECT id FROM input_lists WHERE job_key = ? AND paths = ?", job.bytes(), paths);
-    const int64_t id = database.integer(
-        "INSERT INTO results (key, input_list, last_used, checksum, record) VALUES (?, ?, ?, ?, ?) RETURNING id",
-        key.bytes(), list, now_in_microseconds(), checksum(key, record).bytes(), record);
-    for (const Blob& blob : blobs) insert_blob(database, id, blob);
+    insert_result(database, job, result, "");
+    for (const Blob& blob : blobs) {
+      if (has_blob(database, blob.digest.bytes())) continue;
+      for (int64_t i = 0; i < std::ssize(blob.chunks); ++i) insert_chunk(database, blob.digest, i, blob.chunks[i]);
+    }
     record_uses(database);
-    evict(database);
+    evict(database, m_limit);
     transaction.commit();
   });
 }
@@ -198,49 +135,20 @@ void Cache::record_uses(Database& database) {
     database.run("UPDATE results SET last_used = ? WHERE key = ?", time, key.bytes());
 }
 
-void Cache::evict(Database& database) const {
-  if (static_cast<uint64_t>(database.integer("PRAGMA page_count") * database.integer("PRAGMA page_size")) <= m_limit)
-    return;
-  // Some room is made beyond the limit, so that the next results fit without another round.
-  while (used_bytes(database) > m_limit - m_limit / 10) {
-    constexpr const char* k_delete_oldest =
-        "DELETE FROM results WHERE id = (SELECT id FROM results ORDER BY last_used LIMIT 1) RETURNING 1";
-    if (database.integer(k_delete_oldest) == 0) break;
-  }
-  database.run("PRAGMA incremental_vacuum");
-}
-
 absl::Status Cache::read_blob(const Digest& digest, ByteSink& sink) {
-  struct CheckedSink final : ByteSink {
-    explicit CheckedSink(ByteSink& to) : next(to) {}
-    void write(std::string_view bytes) override {
-      hasher.write(bytes);
-      next.write(bytes);
-    }
-    ByteSink& next;
-    Hasher hasher;
-  };
-
   // The database is held for one chunk at a time, because the sink may be slow.
-  CheckedSink checked(sink);
-  ChunkUnpacker unpacker;
-  int64_t position = 0;
-  for (;; ++position) {
-    std::optional<std::string> chunk;
-    use(Intent::read, [&](Database& database) {
-      Rows rows = database.query("SELECT data FROM chunks WHERE digest = ? AND position = ?", digest.bytes(), position);
-      if (rows.next()) chunk.emplace(rows.bytes(0));
-    });
-    if (!chunk && position == 0) return absl::NotFoundError("the cache does not have this artifact");
-    if (!chunk || !unpacker.unpack(*chunk, checked)) break;
+  BlobChecker checker(&sink);
+  std::string chunk;
+  for (int64_t position = 0;; ++position) {
+    bool is_there = false;
+    use(Intent::read, [&](Database& database) { is_there = read_chunk(database, digest, position, chunk); });
+    if (!is_there && position == 0) return absl::NotFoundError("the cache does not have this artifact");
+    if (!is_there || !checker.add(chunk)) break;
   }
-  if (checked.hasher.finish() == digest) return absl::OkStatus();
+  if (checker.finish() == digest) return absl::OkStatus();
 
   warn("a damaged artifact in the cache was built again");
-  use(Intent::write, [&](Database& database) {
-    database.run("DELETE FROM results WHERE id IN (SELECT result FROM result_blobs WHERE digest = ?)", digest.bytes());
-    database.run("DELETE FROM chunks WHERE digest = ?", digest.bytes());
-  });
+  use(Intent::write, [&](Database& database) { drop_blob(database, digest); });
   return absl::DataLossError("the cache's copy of this artifact is damaged");
 }
 
@@ -294,7 +202,7 @@ void Cache::save(std::span<const KnownFile> files, std::span<const std::string> 
       }
     }
     for (const std::string& source : removed_sources) database.run("DELETE FROM history WHERE source = ?", source);
-    evict(database);
+    evict(database, m_limit);
     transaction.commit();
   });
   const Lock lock(m_notes_mutex);

@@ -11,14 +11,12 @@
 #include <string>
 #include <vector>
 
-#include "server/cache/blob.hpp"
+#include "server/cache/entries.hpp"
 #include "server/os/file.hpp"
 #include "sinew/v1/cache.pb.h"
 #include "worker/jobs/mutex.hpp"
 
 namespace sinew::cache {
-
-class Database;
 
 struct KnownFile {
   std::string path;
@@ -44,13 +42,10 @@ class Cache {
   uint64_t limit() const { return m_limit; }
   uint64_t size();
 
-  // Gives a path's present digest, as bytes, or "" if it is absent; nothing if that cannot be told.
-  using DigestOf = std::function<std::optional<std::string>(const std::string& path)>;
-
   // The result of this job whose inputs are all as they are now.
   std::optional<v1::JobResult> find(const Digest& job, const DigestOf& digest_of);
 
-  // `blobs` are the contents of the result's artifacts.
+  // `blobs` are the contents of the result's artifacts, or of some.
   void store(const Digest& job, const v1::JobResult& result, std::span<const Blob> blobs);
 
   // NotFound before anything is written. DataLoss, perhaps after part was written, if the content is damaged; the
@@ -79,7 +74,6 @@ class Cache {
   void warn(std::string message);
   std::optional<v1::JobResult> load_result(const Digest& key);
   void record_uses(Database& database);
-  void evict(Database& database) const;
 
   const std::string m_folder;
   std::atomic<uint64_t> m_limit = k_default_limit;

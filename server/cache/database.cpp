@@ -12,8 +12,12 @@
 namespace sinew::cache {
 namespace {
 
-constexpr auto k_migrations = std::to_array<std::string_view>({
+constexpr auto k_cache_migrations = std::to_array<std::string_view>({
 #include "schema/migrations.inc"
+});
+
+constexpr auto k_server_migrations = std::to_array<std::string_view>({
+#include "schema/server.inc"
 });
 
 constexpr int k_busy_milliseconds = 1000;
@@ -55,28 +59,53 @@ void Rows::bind(int index, std::string_view bytes) {
   }
 }
 
-Database::Database(const std::string& path) : m_path(path), m_connection(nullptr, &sqlite3_close) {
+Database::Database(const std::string& path, Schema schema)
+    : m_path(path), m_migrations(k_cache_migrations), m_connection(nullptr, &sqlite3_close) {
+  if (schema == Schema::records) m_migrations = k_server_migrations;
   sqlite3* connection = nullptr;
   constexpr int k_flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_NOFOLLOW;
   const int code = sqlite3_open_v2(path.c_str(), &connection, k_flags, nullptr);
   m_connection.reset(connection);
   if (code != SQLITE_OK) fail(connection);
-  sqlite3_busy_timeout(connection, k_busy_milliseconds);
+  sqlite3_busy_timeout(connection, schema == Schema::cache ? k_busy_milliseconds : 60 * k_busy_milliseconds);
 
-  // Nothing is synced to disk. Everything here can be made again and is checked when it is read, so the worst that a
-  // power cut can do is empty the cache.
+  // A project's cache is not synced to disk. Everything in it can be made again and is checked when it is read, so the
+  // worst that a power cut can do is empty the cache.
   execute(
       "PRAGMA synchronous = OFF; PRAGMA foreign_keys = ON; PRAGMA secure_delete = OFF; PRAGMA cell_size_check = ON;"
       "PRAGMA journal_size_limit = 4194304;");
-  if (version() < k_migrations.size()) migrate();
+  if (schema != Schema::cache)
+    execute(schema == Schema::records ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
+  if (version() < m_migrations.size()) migrate();
 }
 
 Database::~Database() = default;
 
+int64_t Database::last_changes() { return sqlite3_changes64(m_connection.get()); }
+
+void Database::read_column(const char* table, const char* column, int64_t row, std::string& bytes) {
+  sqlite3_blob* blob = nullptr;
+  if (sqlite3_blob_open(m_connection.get(), "main", table, column, row, 0, &blob) != SQLITE_OK)
+    fail(m_connection.get());
+  const std::unique_ptr<sqlite3_blob, int (*)(sqlite3_blob*)> owned(blob, &sqlite3_blob_close);
+  bytes.resize(sqlite3_blob_bytes(blob));
+  if (sqlite3_blob_read(blob, bytes.data(), static_cast<int>(bytes.size()), 0) != SQLITE_OK) fail(m_connection.get());
+}
+
+void Database::copy_to(const std::string& path) {
+  sqlite3* connection = nullptr;
+  const int code = sqlite3_open_v2(path.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
+  const std::unique_ptr<sqlite3, int (*)(sqlite3*)> copy(connection, &sqlite3_close);
+  sqlite3_backup* backup =
+      code == SQLITE_OK ? sqlite3_backup_init(connection, "main", m_connection.get(), "main") : nullptr;
+  const int progress = backup != nullptr ? sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
+  if (sqlite3_backup_finish(backup) != SQLITE_OK || progress != SQLITE_DONE) fail(connection);
+}
+
 size_t Database::version() {
   const int64_t number = integer("PRAGMA user_version");
   if (number < 0) throw DatabaseError(DatabaseError::Kind::damaged, "its version is negative");
-  if (number > std::ssize(k_migrations)) {
+  if (number > std::ssize(m_migrations)) {
     throw DatabaseError(DatabaseError::Kind::unavailable, "it was made by a newer version of Sinew");
   }
   return static_cast<size_t>(number);
@@ -95,8 +124,8 @@ void Database::migrate() {
   }
 
   Transaction transaction(*this);
-  for (size_t next = version(); next < k_migrations.size(); ++next) {
-    execute(fmt::format("{}; PRAGMA user_version = {}", k_migrations[next], next + 1));
+  for (size_t next = version(); next < m_migrations.size(); ++next) {
+    execute(fmt::format("{}; PRAGMA user_version = {}", m_migrations[next], next + 1));
   }
   transaction.commit();
 }
@@ -126,7 +155,9 @@ bool Database::is_intact() {
   return false;
 }
 
-Database::Transaction::Transaction(Database& database) : m_database(database) { database.run("BEGIN IMMEDIATE"); }
+Database::Transaction::Transaction(Database& database, Kind kind) : m_database(database) {
+  database.run(kind == Kind::writing ? "BEGIN IMMEDIATE" : "BEGIN");
+}
 
 Database::Transaction::~Transaction() {
   sqlite3* connection = m_database.m_connection.get();

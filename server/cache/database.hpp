@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -40,10 +41,17 @@ class Rows {
   sqlite3_stmt* m_statement;
 };
 
-// A connection to a database that has had every migration in schema/. Not thread-safe. Throws DatabaseError.
+enum class Schema : uint8_t {
+  cache,         // A project's. Nothing waits for the disk, or long for another process.
+  shared_cache,  // The same tables, which survive a power cut.
+  records,       // A team server's tokens and jobs. Each change is on disk before it counts.
+};
+
+// A connection to a database that has had every one of its migrations in schema/. Not thread-safe. Throws
+// DatabaseError.
 class Database {
  public:
-  explicit Database(const std::string& path);
+  explicit Database(const std::string& path, Schema schema = Schema::cache);
   ~Database();
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
@@ -63,6 +71,19 @@ class Database {
     }
   }
 
+  // How many rows a statement itself changed.
+  template <typename... Values>
+  int64_t changes(const char* sql, const Values&... values) {
+    run(sql, values...);
+    return last_changes();
+  }
+
+  // Straight into `bytes`, which for a large value saves a copy.
+  void read_column(const char* table, const char* column, int64_t row, std::string& bytes);
+
+  // As it is at one moment, to a new file.
+  void copy_to(const std::string& path);
+
   // The first column of the first row, or 0.
   template <typename... Values>
   int64_t integer(const char* sql, const Values&... values) {
@@ -76,7 +97,8 @@ class Database {
   // Rolls back unless it is committed.
   class Transaction {
    public:
-    explicit Transaction(Database& database);
+    enum class Kind : uint8_t { reading, writing };
+    explicit Transaction(Database& database, Kind kind = Kind::writing);
     ~Transaction();
     Transaction(const Transaction&) = delete;
     Transaction& operator=(const Transaction&) = delete;
@@ -89,10 +111,12 @@ class Database {
  private:
   sqlite3_stmt* prepare(const char* sql);
   void execute(const std::string& script);
+  int64_t last_changes();
   size_t version();
   void migrate();
 
   std::string m_path;
+  std::span<const std::string_view> m_migrations;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> m_connection;
   std::unordered_map<const char*, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>> m_statements;
 };

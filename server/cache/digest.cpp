@@ -5,7 +5,10 @@
 #define OPENSSL_API_COMPAT 10101
 
 #include <absl/strings/escaping.h>
+#include <openssl/rand.h>
 #include <openssl/sha.h>
+
+#include <stdexcept>
 
 namespace sinew::cache {
 
@@ -13,6 +16,13 @@ Digest Digest::of(std::string_view bytes) {
   Hasher hasher;
   hasher.write(bytes);
   return hasher.finish();
+}
+
+Digest Digest::random() {
+  Digest digest;
+  if (RAND_bytes(reinterpret_cast<unsigned char*>(digest.m_bytes.data()), static_cast<int>(digest.m_bytes.size())) != 1)
+    throw std::runtime_error("there are no random numbers to be had");
+  return digest;
 }
 
 std::optional<Digest> Digest::from_bytes(std::string_view bytes) {

@@ -18,6 +18,9 @@ class Digest {
  public:
   static Digest of(std::string_view bytes);
 
+  // Fit to be a secret. Throws std::runtime_error if the system has no randomness to give.
+  static Digest random();
+
   // Nothing unless the text has a digest's form.
   static std::optional<Digest> from_bytes(std::string_view bytes);
   static std::optional<Digest> from_hex(std::string_view hex);

@@ -1,5 +1,5 @@
-sinew_library(daemon PRIVATE sinew_rpc sinew_watch spdlog::spdlog)
+sinew_library(daemon PUBLIC sinew_remote PRIVATE sinew_rpc sinew_watch spdlog::spdlog)
 
 add_executable(sinewd main.cpp)
-target_link_libraries(sinewd PRIVATE sinew_daemon sinew_project CLI11::CLI11)
+target_link_libraries(sinewd PRIVATE sinew_daemon sinew_shared CLI11::CLI11)
 install(TARGETS sinewd)

@@ -48,7 +48,8 @@ void run(const Settings& settings) {
                                          : spdlog::stderr_logger_mt("sinewd");
   log->flush_on(spdlog::level::info);
 
-  build::Engine engine({settings.root, settings.output_folder, settings.threads, build::Mode::write, true});
+  build::Engine engine(
+      {settings.root, settings.output_folder, settings.threads, build::Mode::write, true, {settings.remote}});
   const watch::Watcher watcher(
       settings.root, settings.polls ? watch::Watcher::Method::polling : watch::Watcher::Method::automatic,
       [&](const std::set<std::string>& paths) { engine.notice(paths); }, os::request_stop);

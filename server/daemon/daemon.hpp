@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "server/remote/address.hpp"
+
 namespace sinew::daemon {
 
 struct Settings {
@@ -12,6 +14,7 @@ struct Settings {
   size_t threads = 1;
   bool polls = false;
   bool logs_to_file = false;
+  std::optional<remote::Address> remote;
 };
 
 // Watches and builds a project and serves it, until it is told to stop or the project's folder goes away.

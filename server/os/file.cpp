@@ -188,12 +188,13 @@ void StagedFile::commit(const std::string& path) {
   m_path.clear();
 }
 
-void StagedFile::remove_abandoned(const std::string& folder) {
+void StagedFile::remove_abandoned(const std::string& folder, Owner whose) {
   list_folder(folder, [&](std::string_view name, FileType /*type*/) {
     if (!name.starts_with(k_prefix)) return;
     pid_t owner = 0;
     std::from_chars(name.begin() + k_prefix.size(), name.end(), owner);
-    if (owner > 0 && ::kill(owner, 0) != 0 && errno == ESRCH) ::unlink(join_path(folder, name).c_str());
+    if (whose == Owner::anyone || (owner > 0 && ::kill(owner, 0) != 0 && errno == ESRCH))
+      ::unlink(join_path(folder, name).c_str());
   });
 }
 

@@ -104,8 +104,11 @@ class StagedFile final : public ByteSink {
   void close();
   void commit(const std::string& path);
 
-  // Removes what processes that were killed left in `folder`.
-  static void remove_abandoned(const std::string& folder);
+  const std::string& path() const { return m_path; }
+
+  // Removes what processes that were killed left in `folder`. One who has the folder to itself need not ask whose.
+  enum class Owner : uint8_t { dead, anyone };
+  static void remove_abandoned(const std::string& folder, Owner whose = Owner::dead);
 
  private:
   std::string m_path;

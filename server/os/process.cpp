@@ -1,5 +1,6 @@
 #include "server/os/process.hpp"
 
+#include <arpa/inet.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <malloc.h>
@@ -11,10 +12,13 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <cstdlib>
+#include <iostream>
 #include <thread>
 
 #include "server/os/file.hpp"
@@ -65,6 +69,43 @@ std::string private_folder() {
     fail("keep sockets in a folder that is not private to this user,", path);
   }
   return path;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::string settings_folder() {
+  return environment("XDG_CONFIG_HOME").value_or(environment("HOME").value_or("/nonexistent") + "/.config") + "/sinew";
+}
+
+void make_private_folders(const std::string& path) {
+  make_folders(path);
+  if (::chmod(path.c_str(), 0700) != 0) fail("set the permissions of", path);
+}
+
+std::string read_hidden_line(const std::string& prompt) {
+  termios usual{};
+  const bool is_terminal = ::tcgetattr(STDIN_FILENO, &usual) == 0;
+  if (is_terminal) {
+    termios hidden = usual;
+    hidden.c_lflag = (hidden.c_lflag & ~static_cast<tcflag_t>(ECHO)) | ECHONL;
+    ::tcsetattr(STDIN_FILENO, TCSAFLUSH, &hidden);
+    std::cerr << prompt << std::flush;
+  }
+  std::string line;
+  std::getline(std::cin, line);
+  if (is_terminal) ::tcsetattr(STDIN_FILENO, TCSAFLUSH, &usual);
+  return line;
+}
+
+bool is_loopback_number(const std::string& host) {
+  in_addr four{};
+  in6_addr six{};
+  return (::inet_pton(AF_INET, host.c_str(), &four) == 1 && ntohl(four.s_addr) >> 24 == IN_LOOPBACKNET) ||
+         (::inet_pton(AF_INET6, host.c_str(), &six) == 1 && IN6_IS_ADDR_LOOPBACK(&six));
 }
 
 bool is_listening(const std::string& socket_path) {

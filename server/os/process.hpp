@@ -11,6 +11,7 @@ namespace sinew::os {
 uint32_t process_id();
 std::string current_folder();
 std::string program_folder();
+std::string host_name();
 std::optional<std::string> environment(const char* name);
 
 // Those that this process may run on.
@@ -19,6 +20,18 @@ size_t processor_count();
 // A folder that only this user can enter, made if need be: $SINEW_RUNTIME_DIR, or else /tmp/sinew-UID.
 // Throws if it is someone else's or open to others.
 std::string private_folder();
+
+// Where the user's own settings go: $XDG_CONFIG_HOME/sinew, or else ~/.config/sinew.
+std::string settings_folder();
+
+// The last of them is for this user alone.
+void make_private_folders(const std::string& path);
+
+// From standard input. A terminal is prompted, and does not show what is typed.
+std::string read_hidden_line(const std::string& prompt);
+
+// Whether it is an IPv4 or IPv6 address, written in numbers, that never leaves this machine.
+bool is_loopback_number(const std::string& host);
 
 // Whether something accepts connections on this Unix socket.
 bool is_listening(const std::string& socket_path);

@@ -32,6 +32,8 @@ struct Manifest {
   std::string name;  // Goes into new GUIDs, so that two projects in one Unity project get different ones.
   std::string out = "Generated";
   std::optional<uint64_t> cache_limit;  // Bytes.
+  std::string remote;                   // A team server's address.
+  Location remote_origin;
   std::vector<Glob> excluded;
   std::vector<Rule> rules;
 

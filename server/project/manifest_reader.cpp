@@ -34,10 +34,13 @@ class ManifestReader {
         manifest.excluded = globs(node, key);
       } else if (key == "cache_megabytes") {
         manifest.cache_limit = megabytes(node);
+      } else if (key == "remote") {
+        manifest.remote = text(node, key).value_or("");
+        manifest.remote_origin = locate(node.source());
       } else if (key == "rule") {
         read_rules(node, manifest.rules);
       } else {
-        report_unknown(key, {"name", "out", "exclude", "cache_megabytes", "rule"});
+        report_unknown(key, {"name", "out", "exclude", "cache_megabytes", "remote", "rule"});
       }
     }
     return manifest;

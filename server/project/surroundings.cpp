@@ -48,7 +48,7 @@ jobs::Options ProjectSurroundings::options_of(const std::string& path, jobs::Job
 }
 
 std::optional<std::string> ProjectSurroundings::path_of_guid(const std::string& guid) {
-  std::optional<std::string> path = m_guids.find(guid);
+  std::optional<std::string> path = m_find(guid);
   if (path && unity::find_guid(m_sources.read(*path + ".meta", unity::k_largest_asset).value_or("")) == guid)
     return path;
   missing_guids.insert(guid);

@@ -19,11 +19,15 @@ class GuidIndex {
   std::optional<std::map<std::string, std::string>> m_paths;
 };
 
+using PathOfGuid = std::function<std::optional<std::string>(const std::string& guid)>;
+
 // Reads the manifest, and each .meta file that it finds, through `sources`, so that whoever records those sees all that
 // an answer depends on but the GUIDs that are missing.
 class ProjectSurroundings final : public jobs::Surroundings {
  public:
-  ProjectSurroundings(GuidIndex& guids, Sources& sources) : m_guids(guids), m_sources(sources) {}
+  ProjectSurroundings(PathOfGuid find, Sources& sources) : m_find(std::move(find)), m_sources(sources) {}
+  ProjectSurroundings(GuidIndex& guids, Sources& sources)
+      : ProjectSurroundings([&guids](const std::string& guid) { return guids.find(guid); }, sources) {}
 
   // Throws InputError if the manifest has an error.
   jobs::Options options_of(const std::string& path, jobs::JobKind kind) override;
@@ -32,7 +36,7 @@ class ProjectSurroundings final : public jobs::Surroundings {
   std::set<std::string> missing_guids;
 
  private:
-  GuidIndex& m_guids;
+  PathOfGuid m_find;
   Sources& m_sources;
   std::optional<Manifest> m_manifest;
 };

@@ -8,16 +8,14 @@
 #include <stdexcept>
 #include <thread>
 
-#include "grpc/health/v1/health.grpc.pb.h"
 #include "server/os/process.hpp"
 #include "server/rpc/event_streams.hpp"
+#include "server/rpc/health_service.hpp"
 #include "server/rpc/playback_service.hpp"
 #include "worker/base/cancellation.hpp"
 
 namespace sinew::rpc {
 namespace {
-
-namespace health = grpc::health::v1;
 
 constexpr int k_largest_request = 64 << 10;
 constexpr int k_most_blocking_calls = 128;
@@ -80,20 +78,6 @@ class BuildService final : public StreamingService {
   const ServerSettings& m_settings;
 };
 
-// gRPC's own health service starts the callback API's threads, which never stay asleep.
-class HealthService final : public health::Health::Service {
- public:
-  grpc::Status Check(grpc::ServerContext* /*context*/, const health::HealthCheckRequest* request,
-                     health::HealthCheckResponse* response) override {
-    if (!request->service().empty() && request->service() != v1::BuildService::service_full_name() &&
-        request->service() != v1::PlaybackService::service_full_name()) {
-      return {grpc::NOT_FOUND, "there is no such service"};
-    }
-    response->set_status(health::HealthCheckResponse::SERVING);
-    return grpc::Status::OK;
-  }
-};
-
 }  // namespace
 
 struct Server::Parts {
@@ -103,7 +87,7 @@ struct Server::Parts {
   ServerSettings settings;
   BuildService builds;
   PlaybackService playback;
-  HealthService health;
+  HealthService health{{v1::BuildService::service_full_name(), v1::PlaybackService::service_full_name()}};
   std::unique_ptr<grpc::ServerCompletionQueue> queue;
   std::unique_ptr<grpc::Server> server;
   std::thread streams;

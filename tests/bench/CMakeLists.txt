@@ -8,3 +8,6 @@ find_package(benchmark REQUIRED)
 add_executable(sinew-bench playback.cpp)
 target_compile_definitions(sinew-bench PRIVATE SINEW_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
 target_link_libraries(sinew-bench PRIVATE Sinew::runtime benchmark::benchmark fmt::fmt)
+
+add_executable(sinew-bench-team team.cpp)
+target_link_libraries(sinew-bench-team PRIVATE sinew_remote)

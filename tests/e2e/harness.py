@@ -24,7 +24,9 @@ PATIENCE = 30  # Seconds; only a failing test waits this long.
 _scratch = Path(tempfile.mkdtemp(prefix="sinew-"))
 atexit.register(shutil.rmtree, _scratch, ignore_errors=True)
 os.environ["SINEW_RUNTIME_DIR"] = str(_scratch / "run")
-os.environ.pop("GITHUB_ACTIONS", None)
+os.environ["XDG_CONFIG_HOME"] = str(_scratch / "settings")
+for _name in ("GITHUB_ACTIONS", "SINEW_REMOTE", "SINEW_TOKEN", "SINEW_TOKEN_FILE", "SINEW_CA", "SINEW_QUEUE"):
+    os.environ.pop(_name, None)
 
 
 def _generate(folder, *protos):
@@ -32,7 +34,8 @@ def _generate(folder, *protos):
                     f"--plugin=protoc-gen-grpc={shutil.which('grpc_python_plugin')}", *protos], check=True)
 
 
-_generate(ROOT / "proto", "sinew/v1/types.proto", "sinew/v1/build.proto", "sinew/v1/playback.proto")
+_generate(ROOT / "proto", "sinew/v1/types.proto", "sinew/v1/build.proto", "sinew/v1/playback.proto",
+          "sinew/v1/cache.proto", "sinew/v1/team.proto")
 _generate("/usr/share/grpc-proto/grpc/health/v1", "health.proto")
 _generate("/usr/share/grpc-proto/grpc/reflection/v1alpha", "reflection.proto")
 sys.path.insert(0, str(_scratch))
@@ -40,6 +43,8 @@ api = importlib.import_module("sinew.v1.build_pb2")
 api_grpc = importlib.import_module("sinew.v1.build_pb2_grpc")
 playback = importlib.import_module("sinew.v1.playback_pb2")
 playback_grpc = importlib.import_module("sinew.v1.playback_pb2_grpc")
+team = importlib.import_module("sinew.v1.team_pb2")
+team_grpc = importlib.import_module("sinew.v1.team_pb2_grpc")
 
 
 def script(states=2, duration=0.25, extra=""):
@@ -143,15 +148,15 @@ class Project(contextlib.ExitStack):
         self.callback(process.kill)
         return process
 
-    def daemon(self, *arguments):
-        return Daemon(self, arguments)
+    def daemon(self, *arguments, env=None):
+        return Daemon(self, arguments, env)
 
 
 class Daemon:
-    def __init__(self, project, arguments):
+    def __init__(self, project, arguments, env):
         self.project = project
         self.log = project.enter_context(tempfile.TemporaryFile("w+"))
-        self.process = project.spawn(*arguments, program="sinewd", stderr=self.log)
+        self.process = project.spawn(*arguments, program="sinewd", stderr=self.log, env={**os.environ, **(env or {})})
         project.callback(self.stop)
 
         def address():

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "worker/base/path.hpp"
+#include "worker/base/version.hpp"
 #include "worker/dsl/evaluate.hpp"
 #include "worker/jobs/controller_job.hpp"
 #include "worker/jobs/conversion.hpp"
@@ -43,6 +44,8 @@ Surroundings& Artifacts::surroundings() {
   static Surroundings none;
   return none;
 }
+
+std::string version_of_jobs() { return fmt::format("{} ({})", version(), version_of(JobKind::test)); }
 
 Job job_for(const Requirement& requirement) {
   return {JobKind::conversion, requirement.model, read_options(requirement), true, requirement.stem};

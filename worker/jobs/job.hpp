@@ -33,6 +33,9 @@ struct Job {
   bool operator==(const Job&) const = default;
 };
 
+// Sinew's own, and that of each kind. Machines that share work must agree on it.
+std::string version_of_jobs();
+
 // Throws InputError.
 Job job_for(const Requirement& requirement);
 

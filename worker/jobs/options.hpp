@@ -75,6 +75,7 @@ class Options {
   void set_all(const Options& later);
   void erase(std::string_view name) { m_values.erase(name); }
 
+  const std::map<std::string_view, OptionValue>& values() const { return m_values; }
   bool has(std::string_view name) const { return m_values.contains(name); }
 
   template <typename Type>

@@ -30,10 +30,10 @@ TEST(RecordingSources, AreNotRepeatableIfAFileChangesBetweenReads) {
   build::FileIndex index(project.path());
   build::RecordingSources sources(index, {});
   EXPECT_FALSE(sources.read("a.rhai", 100));
-  EXPECT_TRUE(sources.is_repeatable());
+  EXPECT_TRUE(sources.is_repeatable);
   project.write("a.rhai", "1");
   EXPECT_TRUE(sources.read("a.rhai", 100));
-  EXPECT_FALSE(sources.is_repeatable());
+  EXPECT_FALSE(sources.is_repeatable);
 }
 
 TEST(FileIndex, SeesEveryWriteHoweverQuickAndWhateverItsDate) {

@@ -91,7 +91,7 @@ JobOutput beetle_job(const std::vector<std::string>& path, Settings options) {
 }
 
 struct Walk {
-  Walk(const std::vector<std::string>& path, const Settings& options = {}) {
+  explicit Walk(const std::vector<std::string>& path, const Settings& options = {}) {
     const JobOutput job = beetle_job(path, options);
     EXPECT_THAT(summaries(job.diagnostics), IsEmpty());
     model = read_model("b.glb", job.artifacts);

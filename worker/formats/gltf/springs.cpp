@@ -96,8 +96,8 @@ class SpringReader {
   int joint(const Json& node) const { return m_joints[node.index(m_joints.size())]; }
 
   void spend(const Json& entry, size_t parts) {
-    if ((m_parts += parts) > 10 * rig::k_most_joints)
-      entry.fail("brings the springs' joints and colliders past the limit");
+    m_parts += parts;
+    if (m_parts > 10 * rig::k_most_joints) entry.fail("brings the springs' joints and colliders past the limit");
   }
 
   rig::Spring surroundings_of(const Json& entry) {

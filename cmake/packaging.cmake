@@ -1,0 +1,18 @@
+# `cpack` in the build folder makes a .deb.
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME sinew)
+set(CPACK_PACKAGE_CONTACT "The Sinew project")
+set(CPACK_PACKAGE_DESCRIPTION "Builds Unity Animator Controllers from scripts and humanoid clips from models, without Unity.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_COMPRESSION_TYPE gzip)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS passwd)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS nats-server)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/deploy/postinst)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+include(CPack)
+
+install(FILES deploy/sinewd.service DESTINATION lib/systemd/system)

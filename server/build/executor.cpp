@@ -224,6 +224,7 @@ class Execution {
 
     os::make_folders(m_assignment.output_folder);
     output.staged = std::make_unique<os::StagedFile>(m_assignment.output_folder);
+    output.staged->reserve(output.size);
     if (!supply(output, *output.staged)) return false;
     output.staged->close();
     return true;

@@ -175,6 +175,13 @@ StagedFile::~StagedFile() {
   if (!m_path.empty()) ::unlink(m_path.c_str());
 }
 
+void StagedFile::reserve(uint64_t size) {
+  constexpr uint64_t k_least = 256 << 10;
+  constexpr uint64_t k_most = 256 << 20;
+  // Only a hint: a full disk shows when it is written to.
+  if (size >= k_least) ::fallocate(m_file.get(), FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(std::min(size, k_most)));
+}
+
 void StagedFile::write(std::string_view bytes) { write_all(m_file, bytes, m_path); }
 
 void StagedFile::close() {

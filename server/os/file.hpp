@@ -98,6 +98,8 @@ class StagedFile final : public ByteSink {
   StagedFile(const StagedFile&) = delete;
   StagedFile& operator=(const StagedFile&) = delete;
 
+  // Spares the file system from finding room page by page.
+  void reserve(uint64_t size);
   void write(std::string_view bytes) override;
 
   // Frees the descriptor, for a file that waits to be committed.

@@ -188,4 +188,9 @@ void keep_free_memory() {
   // NOLINTEND(concurrency-mt-unsafe)
 }
 
+void share_heaps() {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): called before any thread starts
+  ::mallopt(M_ARENA_MAX, static_cast<int>(std::max(2U, std::thread::hardware_concurrency())));
+}
+
 }  // namespace sinew::os

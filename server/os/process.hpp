@@ -67,4 +67,7 @@ void release_free_memory();
 // Makes the allocator keep freed memory for reuse. Faulting in fresh pages would cost more than converting a clip.
 void keep_free_memory();
 
+// For a program with hundreds of threads, each of which would otherwise keep free memory in a heap of its own.
+void share_heaps();
+
 }  // namespace sinew::os

@@ -1,6 +1,9 @@
 #include "server/remote/connection.hpp"
 
+#include <grpc/support/log.h>
 #include <grpcpp/grpcpp.h>
+
+#include <mutex>
 
 #include "grpc/health/v1/health.grpc.pb.h"
 #include "sinew/v1/team.grpc.pb.h"
@@ -10,6 +13,9 @@ namespace sinew::remote {
 namespace {
 
 std::shared_ptr<grpc::Channel> open_channel(const Endpoint& endpoint) {
+  // What gRPC would print of a failure is in the call's status too.
+  static std::once_flag once;
+  std::call_once(once, [] { gpr_set_log_function([](gpr_log_func_args*) {}); });
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(k_largest_message);
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);

@@ -40,6 +40,10 @@ void configure(grpc::ServerBuilder& builder) {
   builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 64);
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, 256);
+  // Or each upload that waits for its turn could have megabytes in memory here.
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 256 << 10);
+  builder.AddChannelArgument(GRPC_ARG_TCP_MAX_READ_CHUNK_SIZE, 128 << 10);
   // A client that vanishes must not keep its calls.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 30'000);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
@@ -69,6 +73,7 @@ void keep_saving_uses(Store& store, const std::stop_token& stop) {
 void serve(const Settings& settings) {
   os::hold_stop_signals();
   os::keep_free_memory();
+  os::share_heaps();
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   gpr_set_log_function([](gpr_log_func_args* line) { queue::log(Level::warn, "grpc", {{"cause", line->message}}); });
   const std::shared_ptr<grpc::ServerCredentials> credentials = credentials_of(settings);

@@ -1,5 +1,7 @@
 #include "server/cache/cache.hpp"
 
+#include <sqlite3.h>
+
 #include <filesystem>
 
 #include "server/cache/database.hpp"
@@ -143,6 +145,29 @@ TEST_F(Cache, SurvivesItsFilesBeingCutOrRemovedWhileOpen) {
   store(cache, "c", {}, "again");
   cache::Cache other(folder.path());
   EXPECT_EQ(load(other, "c"), "again");
+}
+
+TEST_F(Cache, KeepsWhatTheFirstSchemaHolds) {
+  {
+    cache::Cache earlier(folder / "new");
+    store(earlier, "job", {{"a", "1"}}, "built");
+  }
+  sqlite3* first = nullptr;
+  ASSERT_EQ(sqlite3_open(file.c_str(), &first), SQLITE_OK);
+  const std::string script =
+      read_file("schema/migrations/0001_cache.sql") + "ATTACH '" + folder / "new/cache.db" + R"(' AS new;
+      INSERT INTO input_lists SELECT * FROM new.input_lists;
+      INSERT INTO results SELECT id, key, input_list, last_used, checksum, record FROM new.results;
+      INSERT INTO result_blobs SELECT * FROM new.result_blobs;
+      INSERT INTO chunks SELECT * FROM new.chunks;
+      PRAGMA user_version = 1; PRAGMA journal_mode = WAL)";
+  EXPECT_EQ(sqlite3_exec(first, script.c_str(), nullptr, nullptr, nullptr), SQLITE_OK);
+  sqlite3_close(first);
+  cache::Cache cache(folder.path());
+  EXPECT_EQ(load(cache, "job", {{"a", "1"}}), "built");
+  store(cache, "other", {}, "more");
+  EXPECT_EQ(load(cache, "other"), "more");
+  EXPECT_THAT(cache.take_warnings(), IsEmpty());
 }
 
 TEST_F(Cache, LeavesANewerVersionsFileAlone) {

@@ -4,7 +4,7 @@ find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto PATHS /usr/share/grpc-proto
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
-file(GLOB own_protos CONFIGURE_DEPENDS sinew/v1/*.proto)
+file(GLOB own_protos CONFIGURE_DEPENDS sinew/*/*.proto)
 
 set(sources "")
 function(sinew_generate_proto root name)
@@ -24,10 +24,11 @@ sinew_generate_proto(${CMAKE_CURRENT_SOURCE_DIR} sinew/v1/cache)
 sinew_generate_proto(${CMAKE_CURRENT_SOURCE_DIR} sinew/v1/build SERVICE)
 sinew_generate_proto(${CMAKE_CURRENT_SOURCE_DIR} sinew/v1/playback SERVICE)
 sinew_generate_proto(${CMAKE_CURRENT_SOURCE_DIR} sinew/v1/team SERVICE)
+sinew_generate_proto(${CMAKE_CURRENT_SOURCE_DIR} sinew/inspector/preview)
 sinew_generate_proto(${GRPC_PROTO_DIR} grpc/health/v1/health SERVICE)
 
 add_library(sinew_proto STATIC ${sources})
 target_include_directories(sinew_proto SYSTEM PUBLIC ${generated})
 target_link_libraries(sinew_proto PUBLIC sinew_grpc)
 
-install(DIRECTORY sinew DESTINATION ${CMAKE_INSTALL_DATADIR}/sinew/proto)
+install(DIRECTORY sinew/v1 DESTINATION ${CMAKE_INSTALL_DATADIR}/sinew/proto/sinew)

@@ -39,6 +39,8 @@ struct Arguments {
   v1::TidyRequest tidying;
   double least_coverage = 0;  // Per cent.
   size_t threads = 0;
+  uint16_t port = 0;
+  bool no_browser = false;
   bool json = false;
   bool check = false;
   bool github = false;
@@ -54,6 +56,7 @@ int build(const Arguments& arguments);
 int watch(const Arguments& arguments);
 int stop(const Arguments& arguments);
 int status(const Arguments& arguments);
+int ui(const Arguments& arguments);
 int why(const Arguments& arguments);
 int init(const Arguments& arguments);
 int convert(const Arguments& arguments);

@@ -83,6 +83,22 @@ int status(const Arguments& arguments) {
   return daemon ? console::k_success : console::k_input_error;
 }
 
+int ui(const Arguments& arguments) {
+  const std::string root = project::choose_root(arguments.folder);
+  const absl::StatusOr<std::string> url = find_or_start_daemon(root, arguments).client->open_inspector(arguments.port);
+  if (absl::IsUnimplemented(url.status()))
+    throw std::runtime_error("the project's daemon is an older version; `sinew stop` ends it");
+  if (!url.ok()) throw std::runtime_error(std::string(url.status().message()));
+  console::print(*url + "\n");
+  console::print_error("The daemon serves this page until `sinew stop`\n");
+  if (arguments.no_browser) return console::k_success;
+  // Other users can read a command line, so the browser gets the token through a private file.
+  const std::string page = build::DaemonFiles(root).page;
+  os::write_file(page, fmt::format(R"(<!doctype html><meta http-equiv="refresh" content="0;url={}">)", *url));
+  os::show_in_browser(page);
+  return console::k_success;
+}
+
 int why(const Arguments& arguments) {
   const std::optional<v1::Explanation> explanation = find_explanation(os::real_path(arguments.file));
   if (!explanation) throw std::runtime_error(fmt::format("there is no record of building {}", arguments.file));

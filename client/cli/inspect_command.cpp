@@ -22,7 +22,7 @@ struct Inspection {
   std::vector<std::string> labels;
   std::vector<jobs::ClipPlan> clips;
   const humanoid::Character* humanoid = nullptr;
-  std::map<humanoid::Bone, std::string> reasons;
+  std::map<humanoid::Bone, humanoid::Reason> reasons;
   std::string why_not;
 };
 
@@ -56,7 +56,7 @@ Json to_json(const Inspection& inspection) {
   }
   for (const auto& [bone, reason] : reasons) {
     out["humanoid"][humanoid::info(bone).name] = labels[human->avatar.map[bone]];
-    out["reasons"][humanoid::info(bone).name] = reason;
+    out["reasons"][humanoid::info(bone).name] = reason.text;
   }
   out["t_pose"] = {{"reference", to_string(human->origin.reference)},
                    {"up", axis_name(human->origin.file_up)},
@@ -81,7 +81,7 @@ std::string to_text(const Inspection& inspection) {
       roles[joint] = "blend shapes: " + printable(list_some(shapes, 8));
   }
   for (const auto& [bone, reason] : reasons)
-    roles[human->avatar.map[bone]] = fmt::format("{:<26} {}", humanoid::info(bone).name, reason);
+    roles[human->avatar.map[bone]] = fmt::format("{:<26} {}", humanoid::info(bone).name, reason.text);
   out += fmt::format("Joints ({})\n", labels.size());
   std::vector<size_t> depths;
   for (const rig::Joint& joint : model.skeleton) {

@@ -144,6 +144,9 @@ class CommandLine {
     add_for_project("stop", "Stop a project's daemon", stop);
     add_json(add_for_project("status", "Show the state of a project's daemon; exits with 1 if there is none", status));
     add_json(add_for_file("why", "Say why an output was last built", "OUTPUT", "An output, or its source", why));
+    CLI::App& page = add_for_project("ui", "Open the inspector in a browser, starting the daemon if need be", ui);
+    page.add_option("--port", m_arguments.port, "Serve it on this port of 127.0.0.1; any by default")->type_name("N");
+    page.add_flag("--no-browser", m_arguments.no_browser, "Only print its address");
     add("init", "Start a project with a manifest and a script", init)
         .add_option("DIR", m_arguments.folder, "Where; the current folder by default")
         ->type_name("");

@@ -76,6 +76,17 @@ absl::StatusOr<v1::Status> Client::status() {
   return status;
 }
 
+absl::StatusOr<std::string> Client::open_inspector(uint16_t port) {
+  grpc::ClientContext context;
+  set_deadline(context);
+  v1::OpenInspectorRequest request;
+  request.set_port(port);
+  v1::Inspector inspector;
+  const grpc::Status result = m_connection->stub->OpenInspector(&context, request, &inspector);
+  if (!result.ok()) return to_status(result);
+  return inspector.url();
+}
+
 absl::Status Client::shutdown() {
   grpc::ClientContext context;
   set_deadline(context);

@@ -27,6 +27,7 @@ class Client {
   absl::Status subscribe(const std::string& cursor, const OnEvent& on_event, const std::stop_token& stop = {});
   absl::Status download(const v1::Artifact& artifact, const std::function<void(std::string_view)>& on_chunk);
   absl::StatusOr<v1::Status> status();
+  absl::StatusOr<std::string> open_inspector(uint16_t port);
   absl::Status shutdown();
 
  private:

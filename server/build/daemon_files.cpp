@@ -11,6 +11,7 @@ DaemonFiles::DaemonFiles(const std::string& root) {
   lock = stem + ".lock";
   log = stem + ".log";
   errors = stem + ".err";
+  page = stem + ".html";
 }
 
 }  // namespace sinew::build

@@ -14,6 +14,7 @@ struct DaemonFiles {
   std::string lock;  // Held while the daemon runs.
   std::string log;
   std::string errors;  // The standard error of a daemon that `sinew watch` started.
+  std::string page;    // Leads a browser to the inspector.
 };
 
 }  // namespace sinew::build

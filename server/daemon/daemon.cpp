@@ -13,6 +13,7 @@
 #include "server/os/process.hpp"
 #include "server/rpc/server.hpp"
 #include "server/watch/watcher.hpp"
+#include "server/web/inspector.hpp"
 #include "worker/base/text.hpp"
 #include "worker/base/version.hpp"
 
@@ -54,7 +55,9 @@ void run(const Settings& settings) {
       settings.root, settings.polls ? watch::Watcher::Method::polling : watch::Watcher::Method::automatic,
       [&](const std::set<std::string>& paths) { engine.notice(paths); }, os::request_stop);
   engine.notice({""});
-  const rpc::Server server(engine, {files.socket, [&] { return watcher.is_polling(); }, os::request_stop});
+  web::Inspector inspector(engine);
+  const rpc::Server server(engine, {files.socket, [&] { return watcher.is_polling(); }, os::request_stop,
+                                    [&](uint16_t port) { return inspector.open(port); }});
   log->info("sinewd {} is {} {} and listening on {}", version(), watcher.is_polling() ? "polling" : "watching",
             printable(settings.root), files.socket);
   const std::jthread logger([&] { build::read_to_end(engine.events(), [&](auto& event) { log_event(*log, event); }); });

@@ -108,6 +108,11 @@ bool is_loopback_number(const std::string& host) {
          (::inet_pton(AF_INET6, host.c_str(), &six) == 1 && IN6_IS_ADDR_LOOPBACK(&six));
 }
 
+void reuse_address(int socket) {
+  const int yes = 1;
+  ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
+}
+
 bool is_listening(const std::string& socket_path) {
   sockaddr_un address{.sun_family = AF_UNIX};
   socket_path.copy(address.sun_path, sizeof(address.sun_path) - 1);
@@ -146,6 +151,11 @@ DetachedProcess::DetachedProcess(const std::vector<std::string>& command, const 
 bool DetachedProcess::has_exited() {
   m_has_exited = m_has_exited || ::waitpid(m_id, nullptr, WNOHANG) != 0;
   return m_has_exited;
+}
+
+void show_in_browser(const std::string& path) {
+  if (environment("DISPLAY") || environment("WAYLAND_DISPLAY"))
+    const DetachedProcess opener({"/usr/bin/env", "xdg-open", path}, "/dev/null");
 }
 
 void hold_stop_signals() {

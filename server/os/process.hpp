@@ -33,6 +33,9 @@ std::string read_hidden_line(const std::string& prompt);
 // Whether it is an IPv4 or IPv6 address, written in numbers, that never leaves this machine.
 bool is_loopback_number(const std::string& host);
 
+// Lets a listening socket take a port that has just been closed.
+void reuse_address(int socket);
+
 // Whether something accepts connections on this Unix socket.
 bool is_listening(const std::string& socket_path);
 void restrict_to_owner(const std::string& path);
@@ -47,6 +50,9 @@ class DetachedProcess {
   int m_id = 0;
   bool m_has_exited = false;
 };
+
+// Does nothing where there is no desktop.
+void show_in_browser(const std::string& path);
 
 // Takes over SIGINT, SIGTERM and SIGHUP. Call it before any thread starts.
 void hold_stop_signals();

@@ -1,5 +1,6 @@
 #include "server/rpc/playback_messages.hpp"
 
+#include "server/rpc/graph_messages.hpp"
 #include "worker/base/text.hpp"
 #include "worker/runtime/timing.hpp"
 #include "worker/scenario/words.hpp"
@@ -31,6 +32,14 @@ void fill(v1::Frame::Layer& layer, const runtime::Status& status, Index index) {
 
 }  // namespace
 
+void add_joints(v1::Outline& outline, const rig::Skeleton& skeleton) {
+  for (const rig::Joint& own : skeleton) {
+    v1::Outline::Joint& joint = *outline.add_joints();
+    joint.set_name(valid_utf8(own.name));
+    joint.set_parent(own.parent);
+  }
+}
+
 void fill(v1::Outline& outline, const runtime::Program& program) {
   for (Index i = 0; i < program.parameters.size(); ++i) {
     v1::Outline::Parameter& parameter = *outline.add_parameters();
@@ -44,16 +53,13 @@ void fill(v1::Outline& outline, const runtime::Program& program) {
     state.set_path(valid_utf8(program.state_name(i)));
     state.set_layer(program.states[i].layer);
   }
-  for (const rig::Joint& own : program.layout.figure.skeleton) {
-    v1::Outline::Joint& joint = *outline.add_joints();
-    joint.set_name(valid_utf8(own.name));
-    joint.set_parent(own.parent);
-  }
+  add_joints(outline, program.layout.figure.skeleton);
   for (const auto& [own, channel] : program.layout.channels) {
     v1::Outline::Property& property = *outline.add_properties();
     property.set_path(valid_utf8(own.path));
     property.set_name(valid_utf8(own.name));
     property.set_holds_objects(channel.holds_objects);
+    if (const int joint = program.layout.find_joint(own.path); joint != rig::k_no_joint) property.set_joint(joint);
   }
   for (size_t i = 0; i < program.graph.assets.size(); ++i)
     outline.add_assets(valid_utf8(scenario::object_name(program, static_cast<float>(i + 1))));
@@ -84,6 +90,35 @@ void add_pose(v1::Frame& frame, const runtime::Animator& animator) {
       frame.add_joints(animator.pose()[runtime::translation_slot(joint) + plane]);
   }
   for (const auto& [property, channel] : layout.channels) frame.add_properties(animator.pose()[channel.slot]);
+}
+
+void add_motions(v1::Frame& frame, const runtime::Status& status, const v1::PlayRequest::Place& place) {
+  constexpr size_t k_most_motions = 2000;
+  const runtime::Program& program = *status.program;
+  if (place.layer() >= program.layers.size() || place.state() >= program.states.size() ||
+      program.states[place.state()].layer != program.layers[place.layer()].source)
+    return;
+  const runtime::Motion& motion = status.motion_of(place.layer(), place.state());
+  const std::span<const float> weights = motion.is_tree() ? weigh(status, motion) : std::span<const float>();
+  const int count = static_cast<int>(std::min(motion.nodes.size(), k_most_motions));
+  for (int i = 0; i < count; ++i) frame.add_motions()->set_weight(weights.empty() ? 1 : weights[i]);
+  for (int i = 0; i < count; ++i) {
+    const runtime::Motion::Node& node = motion.nodes[i];
+    v1::Frame::Motion& own = *frame.mutable_motions(i);
+    own.set_is_clip(node.clip != nullptr);
+    if (node.clip != nullptr) own.set_name(valid_utf8(node.clip->name));
+    if (node.tree == nullptr) continue;
+    own.set_name(valid_utf8(node.tree->name));
+    own.set_blend_type(std::string(controller::k_blend_names[static_cast<size_t>(node.tree->type)]));
+    for (size_t axis = 0; axis < axis_count(node.tree->type); ++axis)
+      own.add_axes(static_cast<int32_t>(node.tree->parameters[axis]));
+    int next = static_cast<int>(node.first_child);
+    for (const runtime::Tree::Child& child : node.tree->children) {
+      if (next >= count) break;
+      frame.mutable_motions(next)->set_parent(i);
+      fill(*frame.mutable_motions(next++)->mutable_position(), child.position);
+    }
+  }
 }
 
 }  // namespace sinew::rpc

@@ -10,6 +10,10 @@ void fill(v1::Frame::Happening& message, const runtime::Program& program, const 
 
 // All but its happenings and its pose.
 void fill(v1::Frame& frame, const scenario::Simulation& simulation);
+void add_joints(v1::Outline& outline, const rig::Skeleton& skeleton);
+
+// Nothing unless the layer has that state.
+void add_motions(v1::Frame& frame, const runtime::Status& status, const v1::PlayRequest::Place& place);
 void add_pose(v1::Frame& frame, const runtime::Animator& animator);
 
 }  // namespace sinew::rpc

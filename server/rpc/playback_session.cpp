@@ -4,12 +4,26 @@
 
 #include "server/build/messages.hpp"
 #include "server/project/surroundings.hpp"
+#include "server/rpc/graph_messages.hpp"
 #include "server/rpc/playback_messages.hpp"
 #include "worker/base/cancellation.hpp"
 #include "worker/jobs/playback_loader.hpp"
 #include "worker/scenario/names.hpp"
 
 namespace sinew::rpc {
+
+absl::Status PlaybackSession::check(const v1::PlayRequest& request) const {
+  constexpr uint32_t k_most_updates = 10'000;
+  if (!request.has_open() && m_casting.controller.empty())
+    return absl::FailedPreconditionError("the first request must open a controller");
+  if (request.has_open() &&
+      (resolve_path("", request.open().controller()).value_or("").empty() || !resolve_path("", request.open().model())))
+    return absl::InvalidArgumentError("the controller and the model must lie within the project");
+  if (request.updates() > k_most_updates) return absl::InvalidArgumentError("a request may have 10000 updates");
+  if (!(request.seconds() >= 0 && request.seconds() <= runtime::Animator::k_longest_update))
+    return absl::InvalidArgumentError("an update lasts from 0 to 3600 seconds");
+  return absl::OkStatus();
+}
 
 void PlaybackSession::load(v1::PlayResponse& response) {
   build::RecordingSources sources(m_index, m_stop);
@@ -26,6 +40,7 @@ void PlaybackSession::load(v1::PlayResponse& response) {
           std::make_unique<scenario::Simulation>(std::move(program), runtime::AnimatorSettings{.seed = m_seed});
     }
     fill(*response.mutable_outline(), m_simulation->program());
+    if (m_has_graph) fill(*response.mutable_outline()->mutable_graph(), m_simulation->program().graph);
   } catch (const InputError& fault) {
     diagnostics.push_back(fault.diagnostic());
   }
@@ -42,22 +57,26 @@ void PlaybackSession::obey(const v1::Command& command) {
   if (const v1::Command::Set& set = command.layer_weight(); command.has_layer_weight())
     animator.set_layer_weight(scenario::layer_named(program, set.name()),
                               static_cast<float>(std::clamp(set.value(), 0.0, 1.0)));
-  if (const v1::Command::Go& go = command.play(); command.has_play())
-    animator.play({scenario::state_named(program, go.state()), go.seconds(), go.offset()});
+  if (const v1::Command::Go& go = command.play(); command.has_play()) {
+    const bool is_numbered = go.has_index() && go.index() < program.states.size();
+    animator.play({is_numbered ? go.index() : scenario::state_named(program, go.state()), go.seconds(), go.offset()});
+  }
 }
 
-void PlaybackSession::answer(const v1::PlayRequest& request, v1::PlayResponse& response) {
+absl::Status PlaybackSession::answer(const v1::PlayRequest& request, v1::PlayResponse& response) {
   constexpr int k_most_happenings = 1000;
   constexpr int k_most_faults = 20;
+  if (absl::Status fault = check(request); !fault.ok()) return fault;
   if (const v1::PlayRequest::Open& open = request.open(); request.has_open()) {
     m_casting = {*resolve_path("", open.controller()), *resolve_path("", open.model()), open.override_name()};
     m_seed = open.seed();
+    m_has_graph = open.with_graph();
     m_simulation.reset();
   }
   if (request.has_open() ||
       !std::ranges::all_of(m_inputs, [&](build::Observation& seen) { return m_index.is_current(seen); }))
     load(response);
-  if (!m_simulation) return;
+  if (!m_simulation) return absl::OkStatus();
 
   for (const v1::Command& command : request.commands()) {
     try {
@@ -78,6 +97,8 @@ void PlaybackSession::answer(const v1::PlayRequest& request, v1::PlayResponse& r
   }
   fill(frame, *m_simulation);
   if (request.with_pose()) add_pose(frame, m_simulation->animator);
+  if (request.has_motion_of()) add_motions(frame, m_simulation->animator.status(), request.motion_of());
+  return absl::OkStatus();
 }
 
 }  // namespace sinew::rpc

@@ -67,6 +67,17 @@ class BuildService final : public StreamingService {
     return grpc::Status::OK;
   }
 
+  grpc::Status OpenInspector(grpc::ServerContext* /*context*/, const v1::OpenInspectorRequest* request,
+                             v1::Inspector* reply) override {
+    if (request->port() > UINT16_MAX) return {grpc::INVALID_ARGUMENT, "a port is at most 65535"};
+    try {
+      reply->set_url(m_settings.open_inspector(static_cast<uint16_t>(request->port())));
+      return grpc::Status::OK;
+    } catch (const std::exception& fault) {
+      return {grpc::UNAVAILABLE, fault.what()};
+    }
+  }
+
   grpc::Status Shutdown(grpc::ServerContext* /*context*/, const v1::ShutdownRequest* /*request*/,
                         v1::ShutdownResponse* /*response*/) override {
     m_settings.request_stop();

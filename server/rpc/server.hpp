@@ -11,7 +11,8 @@ namespace sinew::rpc {
 struct ServerSettings {
   std::string socket_path;
   std::function<bool()> is_polling;
-  std::function<void()> request_stop;  // For the Shutdown call.
+  std::function<void()> request_stop;                        // For the Shutdown call.
+  std::function<std::string(uint16_t port)> open_inspector;  // Gives its address, or throws.
 };
 
 // Serves an engine over gRPC on a Unix socket, with health and reflection. It checks requests and hands them on.

@@ -1,14 +1,13 @@
 #include "server/shared/metrics_server.hpp"
 
-#include <httplib.h>
+#include "server/web/listener.hpp"
 
 namespace sinew::shared {
 
 MetricsServer::MetricsServer(const Settings& settings, Tokens& tokens, std::function<std::string()> scrape)
     : m_server(settings.certificate_file.empty() ? std::make_unique<httplib::Server>()
                                                  : std::make_unique<httplib::SSLServer>(
-                                                       settings.certificate_file.c_str(), settings.key_file.c_str())),
-      m_port(settings.metrics->port) {
+                                                       settings.certificate_file.c_str(), settings.key_file.c_str())) {
   m_server->set_payload_max_length(0).set_keep_alive_max_count(1);
   m_server->Get("/metrics",
                 [&tokens, text = std::move(scrape)](const httplib::Request& request, httplib::Response& response) {
@@ -17,17 +16,11 @@ MetricsServer::MetricsServer(const Settings& settings, Tokens& tokens, std::func
                   response.status = 401;
                   response.set_header("WWW-Authenticate", "Bearer");
                 });
-  const std::string& host = settings.metrics->host;
-  const bool is_bound =
-      m_port == 0 ? (m_port = m_server->bind_to_any_port(host)) > 0 : m_server->bind_to_port(host, m_port);
-  if (!is_bound) throw std::runtime_error("cannot listen on " + settings.metrics->text());
-  m_thread = std::thread([this] { m_server->listen_after_bind(); });
-  while (!m_server->is_running()) std::this_thread::yield();  // Until then it would not hear `stop`.
+  m_listener = std::make_unique<web::Listener>(*m_server, settings.metrics->host, settings.metrics->port);
 }
 
-MetricsServer::~MetricsServer() {
-  m_server->stop();
-  m_thread.join();
-}
+MetricsServer::~MetricsServer() = default;
+
+int MetricsServer::port() const { return m_listener->port(); }
 
 }  // namespace sinew::shared

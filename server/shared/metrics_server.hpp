@@ -1,13 +1,17 @@
 #pragma once
 
 #include <functional>
-#include <thread>
+#include <memory>
 
 #include "server/shared/team_server.hpp"
 #include "server/shared/tokens.hpp"
 
 namespace httplib {
 class Server;
+}
+
+namespace sinew::web {
+class Listener;
 }
 
 namespace sinew::shared {
@@ -21,12 +25,11 @@ class MetricsServer {
   MetricsServer(const MetricsServer&) = delete;
   MetricsServer& operator=(const MetricsServer&) = delete;
 
-  int port() const { return m_port; }
+  int port() const;
 
  private:
   std::unique_ptr<httplib::Server> m_server;
-  int m_port;
-  std::thread m_thread;
+  std::unique_ptr<web::Listener> m_listener;
 };
 
 }  // namespace sinew::shared

@@ -64,12 +64,13 @@ Evidence find_evidence(const Survey& survey, const BoneMap& map, Bone bone) {
 
 }  // namespace
 
-std::string explain_choice(const Survey& survey, const BoneMap& map, Bone bone) {
+Reason explain_choice(const Survey& survey, const BoneMap& map, Bone bone) {
   const auto [name_fits, place] = find_evidence(survey, map, bone);
   const std::optional<Side> named_side = survey.names[map[bone]].side;
   const bool is_swapped = opposite(bone) != bone && named_side && (named_side == Side::left) != (bone < opposite(bone));
-  return fmt::format("{}: {}{}", name_fits ? "name and shape" : "shape", place,
-                     is_swapped ? "; its name has the other side, but knees and feet say this one" : "");
+  return {fmt::format("{}: {}{}", name_fits ? "name and shape" : "shape", place,
+                      is_swapped ? "; its name has the other side, but knees and feet say this one" : ""),
+          !name_fits || is_swapped};
 }
 
 }  // namespace sinew::humanoid

@@ -7,7 +7,12 @@
 
 namespace sinew::humanoid {
 
+struct Reason {
+  std::string text;
+  bool is_doubtful = false;  // The joint's name does not bear it out.
+};
+
 // What speaks for the joint that the mapper gave a bone: its name, its place in the body, or both.
-std::string explain_choice(const Survey& survey, const BoneMap& map, Bone bone);
+Reason explain_choice(const Survey& survey, const BoneMap& map, Bone bone);
 
 }  // namespace sinew::humanoid

@@ -8,7 +8,6 @@
 #include "worker/formats/tallow/bone_map.hpp"
 #include "worker/formats/tallow/clip.hpp"
 #include "worker/formats/unity/anim_reader.hpp"
-#include "worker/humanoid/reasons.hpp"
 #include "worker/humanoid/stance.hpp"
 #include "worker/jobs/clip_plan.hpp"
 #include "worker/jobs/formats.hpp"
@@ -193,15 +192,15 @@ const humanoid::Character& Asset::character() {
   return *m_character;
 }
 
-std::map<humanoid::Bone, std::string> Asset::explain_bones() {
+std::map<humanoid::Bone, humanoid::Reason> Asset::explain_bones() {
   const humanoid::BoneMap& map = character().avatar.map;
   const humanoid::Survey survey(model);
   const humanoid::BoneChoices choices = bone_choices();
-  std::map<humanoid::Bone, std::string> reasons;
+  std::map<humanoid::Bone, humanoid::Reason> reasons;
   for (const humanoid::Bone bone : humanoid::bones_parents_first()) {
     if (!map.has(bone)) continue;
-    reasons[bone] =
-        choices.contains(bone) ? "given by " + choices.at(bone).chooser : humanoid::explain_choice(survey, map, bone);
+    reasons[bone] = choices.contains(bone) ? humanoid::Reason{"given by " + choices.at(bone).chooser}
+                                           : humanoid::explain_choice(survey, map, bone);
   }
   return reasons;
 }

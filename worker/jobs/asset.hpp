@@ -4,6 +4,7 @@
 
 #include "worker/base/sources.hpp"
 #include "worker/formats/unity/import_settings.hpp"
+#include "worker/humanoid/reasons.hpp"
 #include "worker/humanoid/retarget.hpp"
 #include "worker/jobs/options.hpp"
 
@@ -30,7 +31,7 @@ class Asset {
   const humanoid::Character* find_character();
 
   // Who chose each bone's joint, or what spoke for it.
-  std::map<humanoid::Bone, std::string> explain_bones();
+  std::map<humanoid::Bone, humanoid::Reason> explain_bones();
 
   const unity::Prefab& prefab() const;
 

@@ -82,6 +82,21 @@ std::string usual_model(const Graph& graph, const Options& options) {
 
 }  // namespace
 
+void play_only(Graph& graph, const std::vector<controller::Index>& clips) {
+  graph.layers.clear();
+  graph.machines.clear();
+  graph.states.clear();
+  graph.transitions.clear();
+  graph.has_controller = true;
+  const controller::Index machine = graph.layers[add_layer(graph, {"Base", graph.system_name.origin})].machine;
+  for (const controller::Index clip : clips) {
+    controller::State state{{graph.clips[clip].name, graph.clips[clip].origin}, machine};
+    state.motion = {Link::Kind::clip, clip};
+    state.writes_defaults = true;
+    graph.machines[machine].states.push_back(append(graph.states, std::move(state)));
+  }
+}
+
 Options rig_options(Surroundings& surroundings, const std::string& model) {
   Options options = surroundings.options_of(model, JobKind::conversion);
   constexpr std::array k_of_rigs = {"model",           "up",         "bones",          "reference", "reference_clip",
@@ -105,6 +120,7 @@ Graph PlaybackLoader::read_controller(const std::string& path, const std::string
   if (chosen == graph.overrides.end()) {
     if (!override.empty())
       throw InputError("unknown-name", {path}, fmt::format("there is no override controller `{}`", shorten(override)));
+    if (extension_of(path) == ".anim" && !graph.clips.empty()) play_only(graph, {0});
     if (!graph.has_controller) throw InputError("one-controller", {path}, "this file holds no controller");
     return graph;
   }
@@ -134,9 +150,9 @@ Graph PlaybackLoader::read_controller(const std::string& path, const std::string
 Graph PlaybackLoader::states_for_clips(const std::string& path) {
   const Options options = m_surroundings.options_of(path, JobKind::conversion);
   const Asset asset(m_context, path, rig_options(m_surroundings, path));
-  Graph graph{.system_name = {std::string(stem_of(path)), {path}}, .has_controller = true, .writes_defaults = true};
+  Graph graph{.system_name = {std::string(stem_of(path)), {path}}};
   graph.avatar.push_back({path, {path}});
-  const controller::Index machine = graph.layers[add_layer(graph, {"Base", {path}})].machine;
+  std::vector<controller::Index> clips;
   for (const ClipPlan& plan : plan_clips(asset, {}, m_context.diagnostics)) {
     controller::Clip clip{{plan.name, {path}}};
     clip.model = path;
@@ -145,10 +161,9 @@ Graph PlaybackLoader::states_for_clips(const std::string& path) {
     for (const auto& [key, value] : {std::pair("format", "generic"), {"tolerance", "0"}, {"interpolation", "linear"}})
       clip.options.set(key, value);
     if (options.get<bool>("loop") || options.get<std::string>("wrap") == "loop") clip.options.set("wrap", "loop");
-    controller::State state{{plan.name, {path}}, machine};
-    state.motion = {Link::Kind::clip, append(graph.clips, std::move(clip))};
-    graph.machines[machine].states.push_back(append(graph.states, std::move(state)));
+    clips.push_back(append(graph.clips, std::move(clip)));
   }
+  play_only(graph, clips);
   return graph;
 }
 
@@ -187,21 +202,31 @@ runtime::Figure PlaybackLoader::read_figure(const std::string& path, const Graph
 }
 
 std::shared_ptr<const runtime::Program> PlaybackLoader::program(const scenario::Casting& casting) {
+  return prepare(read(casting), casting.playable);
+}
+
+PlaybackLoader::Gathered PlaybackLoader::read(const scenario::Casting& casting) {
   const Options options = m_surroundings.options_of(casting.controller, JobKind::controller);
   Graph graph =
       lower_for_unity(read_controller(casting.controller, casting.override, 0), options.get<bool>("write_defaults"));
-  const std::string model = casting.model.empty() ? usual_model(graph, options) : casting.model;
+  std::string model = casting.model.empty() ? usual_model(graph, options) : casting.model;
   gather(graph, m_surroundings, m_context);
+  return {std::move(graph), casting.controller, std::move(model)};
+}
+
+std::shared_ptr<const runtime::Program> PlaybackLoader::prepare(Gathered gathered, size_t playable) {
+  Graph& graph = gathered.graph;
+  const std::string& model = gathered.model;
   Options live = live_effects_of(graph);
   live.set_all(effects);
   rig::Model subject;
   rig::Quat upright = rig::k_identity;
-  runtime::ProgramSettings settings{.playable = casting.playable};
+  runtime::ProgramSettings settings{.playable = playable};
   if (!model.empty()) settings.figure = read_figure(model, graph, live.get<bool>("spring_bones"), subject, upright);
   settings.effects = [&](const runtime::Figure& figure) {
     if (!has_effects(live)) return procedural::Effects();
     subject.skeleton = figure.skeleton;
-    procedural::Effects found = resolve_effects(live, {model.empty() ? casting.controller : model, subject,
+    procedural::Effects found = resolve_effects(live, {model.empty() ? gathered.controller : model, subject,
                                                        figure.character ? &*figure.character : nullptr, upright})
                                     .effects;
     found.upright = upright;

@@ -15,6 +15,15 @@ class PlaybackLoader final : public scenario::Loader {
 
   std::shared_ptr<const runtime::Program> program(const scenario::Casting& casting) override;
 
+  // That in two steps, between which the graph can be changed.
+  struct Gathered {
+    controller::Graph graph;  // Lowered, with all that it plays.
+    std::string controller;
+    std::string model;
+  };
+  Gathered read(const scenario::Casting& casting);
+  std::shared_ptr<const runtime::Program> prepare(Gathered gathered, size_t playable = 1);
+
   // From a packed clip or any model. The name may be empty if it has one clip.
   std::shared_ptr<const runtime::LooseClip> clip(const std::string& path, const std::string& name) override;
 
@@ -30,6 +39,9 @@ class PlaybackLoader final : public scenario::Loader {
   Surroundings& m_surroundings;
   const Context& m_context;
 };
+
+// Replaces a graph's layers by one that has a state for each of these clips.
+void play_only(controller::Graph& graph, const std::vector<controller::Index>& clips);
 
 // Those of a model's options in the manifest that describe its rig.
 Options rig_options(Surroundings& surroundings, const std::string& model);

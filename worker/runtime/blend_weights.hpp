@@ -24,6 +24,7 @@ struct Tree {
   std::array<controller::Index, 2> parameters{};
   std::vector<Child> children;
   bool is_normalised = false;
+  std::string name;
 };
 
 // One weight for each child, none negative.

@@ -15,7 +15,8 @@ Tree tree_of(const Program& program, const controller::BlendTree& own) {
     const Index index = program.find_parameter(name);
     return index != k_none && program.parameters[index].type == controller::ParameterType::floating ? index : k_none;
   };
-  Tree tree{*own.type, {float_named(own.parameters[0]), float_named(own.parameters[1])}, {}, own.is_normalised};
+  Tree tree{
+      *own.type, {float_named(own.parameters[0]), float_named(own.parameters[1])}, {}, own.is_normalised, own.name};
   for (const controller::BlendChild& child : own.children) {
     const bool is_1d = own.type == controller::BlendType::simple_1d;
     const double x = static_cast<float>(is_1d ? child.threshold : child.position[0]);

@@ -1,0 +1,1 @@
+sinew_library(preview PUBLIC sinew_rpc PRIVATE sinew_gltf)

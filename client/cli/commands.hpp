@@ -27,6 +27,7 @@ struct SimulationArguments {
 struct Arguments {
   std::string folder;
   std::string file;
+  std::string script;
   std::string out;
   std::string junit;
   std::string cursor;
@@ -36,6 +37,7 @@ struct Arguments {
   SimulationArguments simulation;
   std::optional<remote::Address> remote;
   std::optional<remote::Address> server;
+  std::optional<bool> writes_defaults;
   v1::TidyRequest tidying;
   double least_coverage = 0;  // Per cent.
   size_t threads = 0;
@@ -58,6 +60,8 @@ int stop(const Arguments& arguments);
 int status(const Arguments& arguments);
 int ui(const Arguments& arguments);
 int why(const Arguments& arguments);
+int config(const Arguments& arguments);
+int adopt(const Arguments& arguments);
 int init(const Arguments& arguments);
 int convert(const Arguments& arguments);
 int inspect(const Arguments& arguments);

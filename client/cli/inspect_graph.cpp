@@ -7,6 +7,7 @@
 #include "worker/base/text.hpp"
 #include "worker/controller/lowering.hpp"
 #include "worker/formats/graphviz/writer.hpp"
+#include "worker/runtime/unity_curves.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -40,7 +41,22 @@ std::string name_of(const controller::Graph& graph, const Link& link) {
   return asset.path.empty() ? fmt::format("{}:{}", asset.guid, asset.file_id) : asset.path;
 }
 
-Json summarise(const controller::Graph& graph) {
+Json sample(const controller::Clip& clip, const std::vector<double>& times) {
+  Json samples = Json::array();
+  for (const controller::Curve& curve : clip.curves) {
+    if (curve.keys.empty() || curve.holds_objects) continue;
+    const rig::Spline spline = runtime::spline_of(curve, 0);
+    std::vector<double> values;
+    for (const double time : times) values.push_back(spline.at(time));
+    samples.push_back({{"path", curve.path},
+                       {"property", curve.property},
+                       {"muscle", runtime::muscle_curve(curve).has_value()},
+                       {"values", values}});
+  }
+  return samples;
+}
+
+Json summarise(const controller::Graph& graph, const std::vector<double>& times) {
   Json out = {{"counts",
                {{"layers", graph.layers.size()},
                 {"parameters", std::ranges::count_if(graph.parameters, &controller::Parameter::is_in_animator)},
@@ -74,6 +90,7 @@ Json summarise(const controller::Graph& graph) {
          {"loop", clip.looping.value_or(false)},
          {"curves", clip.curves.size()},
          {"events", clip.events.size()}});
+    if (!times.empty()) out["clips"].back()["samples"] = sample(clip, times);
   }
   for (const controller::Mask& mask : graph.masks) {
     Json& entry = out["masks"].emplace_back(
@@ -137,7 +154,7 @@ int inspect_graph(const Arguments& arguments) {
     if (!graph) return;
     if (arguments.dot || !graph->overrides.empty()) AssetIndex(file.sources.root()).resolve(*graph);
     if (arguments.dot) return console::print(graphviz::to_dot(*graph));
-    const Json summary = summarise(lower_for_unity(std::move(*graph), false));
+    const Json summary = summarise(lower_for_unity(std::move(*graph), false), arguments.times);
     console::print(arguments.json ? summary.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"
                                   : to_text(summary));
   });

@@ -35,6 +35,7 @@ class CommandLine {
         "`sinew COMMAND --help` describes a command.\nExit status: 0 success, 1 errors in the input, 2 wrong usage.");
     add_build_commands();
     add_daemon_commands();
+    add_project_commands();
     add_file_commands();
     add_controller_commands();
     add_test_command();
@@ -106,6 +107,16 @@ class CommandLine {
         ->envname("SINEW_REMOTE");
   }
 
+  CLI::Option* add_times(CLI::App& app, const std::string& help) {
+    return app.add_option("--times", m_arguments.times, help)
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("T,T")
+        ->check([](const std::string& text) {
+          return std::isfinite(std::strtod(text.c_str(), nullptr)) ? "" : "a time must be finite";
+        });
+  }
+
   void add_engine_flags(CLI::App& app) {
     app.add_option("--out", m_arguments.out, "Write outputs here instead of where the manifest says")->type_name("DIR");
     app.add_option("-j,--jobs", m_arguments.threads, "Worker threads; one a processor by default")
@@ -147,9 +158,25 @@ class CommandLine {
     CLI::App& page = add_for_project("ui", "Open the inspector in a browser, starting the daemon if need be", ui);
     page.add_option("--port", m_arguments.port, "Serve it on this port of 127.0.0.1; any by default")->type_name("N");
     page.add_flag("--no-browser", m_arguments.no_browser, "Only print its address");
+  }
+
+  void add_project_commands() {
     add("init", "Start a project with a manifest and a script", init)
         .add_option("DIR", m_arguments.folder, "Where; the current folder by default")
         ->type_name("");
+
+    CLI::App& settings =
+        add_for_project("config", "Show or change the manifest's settings for a whole project", config);
+    settings.add_option("--out", m_arguments.out, "Move the outputs to this folder, with their GUIDs")
+        ->type_name("DIR");
+    settings.add_flag("--write-defaults,!--no-write-defaults", m_arguments.writes_defaults,
+                      "For scripts that do not say");
+    add_json(settings);
+
+    CLI::App& adopter =
+        add_for_file("adopt", "Give a script's controller the GUID of an existing one, which is set aside",
+                     "CONTROLLER", "A .controller file with its .meta file", adopt);
+    adopter.add_option("SCRIPT", m_arguments.script, "The script that replaces it")->required()->type_name("");
   }
 
   void add_file_commands() {
@@ -175,6 +202,7 @@ class CommandLine {
         add_for_file("inspect", "Show a model's clips, joints, bone map and T-pose, or what a controller holds", "FILE",
                      model + "; or a script, a controller or another of Unity's animation assets", inspect);
     add_json(inspector);
+    add_times(inspector, "Also give the value of each of a Unity clip's curves at these seconds")->needs("--json");
     inspector.add_flag("--dot", m_arguments.dot, "Draw a controller's layers for Graphviz")->excludes("--json");
     for (const char* name : {"model", "up", "bones", "reference", "reference_clip", "reference_frame", "frame_rate"}) {
       add_option_flag(inspector, *jobs::find_option(name), m_arguments.options);
@@ -184,13 +212,7 @@ class CommandLine {
     add_json(poser);
     for (const char* name : {"clip", "model", "frame_rate"})
       add_option_flag(poser, *jobs::find_option(name), m_arguments.options);
-    poser.add_option("--times", m_arguments.times, "Seconds from the clip's start; 0 by default")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->type_name("T,T")
-        ->check([](const std::string& text) {
-          return std::isfinite(std::strtod(text.c_str(), nullptr)) ? "" : "a time must be finite";
-        });
+    add_times(poser, "Seconds from the clip's start; 0 by default");
   }
 
   void add_controller_commands() {

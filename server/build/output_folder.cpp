@@ -197,11 +197,7 @@ void OutputFolder::save_aside_if_edited(const std::string& name, const Observati
 }
 
 void OutputFolder::save_aside(const std::string& name, std::string_view why, Delivery& delivery) {
-  std::string aside = name + ".bak";
-  for (int number = 2; os::type_of(absolute(aside)) != os::FileType::missing; ++number) {
-    aside = fmt::format("{}.{}.bak", name, number);
-  }
-  os::move_file(absolute(name), absolute(aside));
+  const std::string aside = os::move_aside(absolute(name));
   delivery.diagnostics.push_back(
       warning("output-edited", {shown(name)}, fmt::format("this file {}, and is kept as `{}`", why, name_of(aside))));
 }

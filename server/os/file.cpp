@@ -133,6 +133,13 @@ void move_file(const std::string& from, const std::string& to) {
   if (::rename(from.c_str(), to.c_str()) != 0) fail("write", to);
 }
 
+std::string move_aside(const std::string& path) {
+  std::string aside = path + ".bak";
+  for (int number = 2; type_of(aside) != FileType::missing; ++number) aside = fmt::format("{}.{}.bak", path, number);
+  move_file(path, aside);
+  return aside;
+}
+
 void remove_file(const std::string& path) {
   if (::unlink(path.c_str()) != 0 && !is_absent()) fail("remove", path);
 }

@@ -66,6 +66,9 @@ std::string relative_path(const std::string& path, const std::string& from);
 void list_folder(const std::string& path, const std::function<void(std::string_view name, FileType type)>& visit);
 void make_folders(const std::string& path);
 void move_file(const std::string& from, const std::string& to);
+
+// To NAME.bak, or a numbered name if that is taken. Returns the new path.
+std::string move_aside(const std::string& path);
 void remove_file(const std::string& path);
 
 // False if it is not empty or cannot be removed.

@@ -49,6 +49,10 @@ scenario::Simulation& play_to(std::optional<scenario::Simulation>& simulation,
 void fill(inspector::Figure& figure, jobs::Asset& asset, const jobs::Options& options) {
   const rig::Quat turn = upright_turn(asset, options);
   for (const double value : {turn.x, turn.y, turn.z, turn.w}) figure.add_upright(value);
+  if (const humanoid::Character* character = asset.find_character()) {
+    for (const humanoid::Bone leg : {humanoid::left_upper_leg, humanoid::right_upper_leg})
+      figure.add_legs(character->avatar.map[leg]);
+  }
   if (asset.model.appearance.meshes.empty()) return;
   StringSink bytes;
   gltf::write({.skeleton = asset.model.skeleton, .appearance = std::exchange(asset.model.appearance, {})},

@@ -74,6 +74,16 @@ void add_bones(inspector::Sheet& sheet, Asset& asset) try {
   sheet.set_not_humanoid(valid_utf8(fault.what()));
 }
 
+// The clip was made for a scaled copy of the model that it is shown on.
+void undo_scale(controller::Clip& clip, double scale) {
+  for (controller::Curve& curve : clip.curves) {
+    if (!curve.property.starts_with("m_LocalPosition")) continue;
+    for (controller::Key& key : curve.keys) {
+      for (double* number : {&key.value, &key.in_slope, &key.out_slope}) *number /= scale;
+    }
+  }
+}
+
 class Staging {
  public:
   Staging(build::Engine& engine, const inspector::PreviewRequest::Open& wanted, inspector::Sheet& sheet,
@@ -163,7 +173,8 @@ class Staging {
     const std::string& path = m_scene.artifact = "output:" + m_wanted.artifact_name();
     if (!digest || !m_engine.download(m_wanted.artifact_name(), *digest, m_scene).ok())
       throw InputError("source-missing", {m_wanted.artifact_name()}, "this output is no longer there");
-    if (extension_of(path) == ".anim") return show_played(m_loader.read({path, m_scene.body}), 0);
+    if (extension_of(path) == ".anim")
+      return show_played(m_loader.read({path, m_scene.body}), 0, job.options.get<double>("scale"));
     const Options options = jobs::is_bare_clip(path) ? only("model", m_scene.body) : Options();
     Asset asset(m_context, path, options, {.appearance = true});
     const std::vector<ClipPlan> plans = plan_clips(asset, {}, m_warnings);
@@ -172,9 +183,10 @@ class Staging {
     show_take(asset, only("up", "y"), &plan, *m_sheet.mutable_result(), m_result);
   }
 
-  void show_played(jobs::PlaybackLoader::Gathered gathered, controller::Index index) {
-    const controller::Clip& clip = gathered.graph.clips[index];
+  void show_played(jobs::PlaybackLoader::Gathered gathered, controller::Index index, double scale = 1) {
+    controller::Clip& clip = gathered.graph.clips[index];
     add_curves(m_sheet, clip);
+    undo_scale(clip, scale);
     const auto rate = clip.settings.find("m_SampleRate");
     m_sheet.set_frame_rate(rate != clip.settings.end() ? rate->second : 1 / controller::k_one_frame);
     jobs::play_only(gathered.graph, {index});

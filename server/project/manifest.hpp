@@ -31,6 +31,7 @@ struct Target {
 struct Manifest {
   std::string name;  // Goes into new GUIDs, so that two projects in one Unity project get different ones.
   std::string out = "Generated";
+  std::optional<bool> writes_defaults;  // Unless a rule says otherwise.
   std::optional<uint64_t> cache_limit;  // Bytes.
   std::string remote;                   // A team server's address.
   Location remote_origin;
@@ -45,6 +46,9 @@ struct Manifest {
 
   // Of all the rules that name a file, which need not be a source.
   jobs::Options options_of(const std::string& path, jobs::JobKind kind) const;
+
+  // Before any rule.
+  jobs::Options defaults_for(jobs::JobKind kind) const;
 };
 
 // Reads sinew.toml; a project without one gets the defaults. Every fault is added to `diagnostics`, and nothing is

@@ -32,6 +32,8 @@ class ManifestReader {
         std::ranges::replace(manifest.out, '\\', '/');
       } else if (key == "exclude") {
         manifest.excluded = globs(node, key);
+      } else if (key == "write_defaults") {
+        read_value(*jobs::find_option(key.str()), node, manifest.writes_defaults.emplace());
       } else if (key == "cache_megabytes") {
         manifest.cache_limit = megabytes(node);
       } else if (key == "remote") {
@@ -40,7 +42,7 @@ class ManifestReader {
       } else if (key == "rule") {
         read_rules(node, manifest.rules);
       } else {
-        report_unknown(key, {"name", "out", "exclude", "cache_megabytes", "remote", "rule"});
+        report_unknown(key, {"name", "out", "exclude", "write_defaults", "cache_megabytes", "remote", "rule"});
       }
     }
     return manifest;

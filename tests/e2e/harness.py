@@ -35,7 +35,7 @@ def _generate(folder, *protos):
 
 
 _generate(ROOT / "proto", "sinew/v1/types.proto", "sinew/v1/build.proto", "sinew/v1/playback.proto",
-          "sinew/v1/cache.proto", "sinew/v1/team.proto")
+          "sinew/v1/cache.proto", "sinew/v1/team.proto", "sinew/inspector/preview.proto")
 _generate("/usr/share/grpc-proto/grpc/health/v1", "health.proto")
 _generate("/usr/share/grpc-proto/grpc/reflection/v1alpha", "reflection.proto")
 sys.path.insert(0, str(_scratch))
@@ -43,6 +43,7 @@ api = importlib.import_module("sinew.v1.build_pb2")
 api_grpc = importlib.import_module("sinew.v1.build_pb2_grpc")
 playback = importlib.import_module("sinew.v1.playback_pb2")
 playback_grpc = importlib.import_module("sinew.v1.playback_pb2_grpc")
+preview = importlib.import_module("sinew.inspector.preview_pb2")
 team = importlib.import_module("sinew.v1.team_pb2")
 team_grpc = importlib.import_module("sinew.v1.team_pb2_grpc")
 

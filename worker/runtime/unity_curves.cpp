@@ -55,32 +55,13 @@ class ClipReader {
  private:
   bool is_set(std::string_view key) const { return setting_of(m_clip, key) != 0; }
 
-  Spline spline_of(const controller::Curve& curve) const {
-    const bool is_choice = curve.holds_objects || (curve.flags & 1) != 0;
-    const auto weight = [](const std::optional<double>& own) {
-      return own && std::isfinite(*own) ? std::clamp(*own, 0.0, 1.0) : rig::k_unweighted;
-    };
-    std::vector<rig::BezierKey> keys;
-    for (const controller::Key& key : curve.keys) {
-      double value = key.value;
-      if (curve.holds_objects) {
-        value = key.object.kind == Link::Kind::asset ? key.object.index + 1 : 0;
-      } else if (is_choice && std::fpclassify(static_cast<float>(value)) == FP_SUBNORMAL) {
-        value = std::bit_cast<int32_t>(static_cast<float>(value));
-      }
-      keys.push_back({stored(key.time) - m_start, value, key.in_slope, is_choice ? INFINITY : key.out_slope,
-                      weight(key.in_weight), weight(key.out_weight)});
-    }
-    return Spline::of_keys(keys);
-  }
-
   void read_number(const controller::Curve& curve) {
     if (!has_effect(curve) || moves_joint(curve)) return;
     if (const std::optional<size_t> muscle = muscle_curve(curve)) {
-      m_muscles[*muscle] = spline_of(curve);
+      m_muscles[*muscle] = spline_of(curve, m_start);
     } else {
       const Channel& channel = m_layout.channels.at(property_of(m_graph, curve));
-      m_result.tracks[{channel.slot, channel.kind}] = {spline_of(curve)};
+      m_result.tracks[{channel.slot, channel.kind}] = {spline_of(curve, m_start)};
     }
   }
 
@@ -89,7 +70,7 @@ class ClipReader {
     rig::Splines parts;
     for (const Index index : std::span(vector.components).first(vector.property->width)) {
       if (index == k_none || !has_effect(m_clip.curves[index])) return;
-      parts.push_back(spline_of(m_clip.curves[index]));
+      parts.push_back(spline_of(m_clip.curves[index], m_start));
     }
     const controller::Curve& first = m_clip.curves[vector.first];
     Curves& into = first.path.empty() ? m_object : m_result;
@@ -203,6 +184,25 @@ class ClipReader {
 };
 
 }  // namespace
+
+Spline spline_of(const controller::Curve& curve, double start) {
+  const bool is_choice = curve.holds_objects || (curve.flags & 1) != 0;
+  const auto weight = [](const std::optional<double>& own) {
+    return own && std::isfinite(*own) ? std::clamp(*own, 0.0, 1.0) : rig::k_unweighted;
+  };
+  std::vector<rig::BezierKey> keys;
+  for (const controller::Key& key : curve.keys) {
+    double value = key.value;
+    if (curve.holds_objects) {
+      value = key.object.kind == Link::Kind::asset ? key.object.index + 1 : 0;
+    } else if (is_choice && std::fpclassify(static_cast<float>(value)) == FP_SUBNORMAL) {
+      value = std::bit_cast<int32_t>(static_cast<float>(value));
+    }
+    keys.push_back({stored(key.time) - start, value, key.in_slope, is_choice ? INFINITY : key.out_slope,
+                    weight(key.in_weight), weight(key.out_weight)});
+  }
+  return Spline::of_keys(keys);
+}
 
 Curves curves_of(const Layout& layout, const controller::Graph& graph, const controller::Clip& clip, Variant variant) {
   Curves curves = ClipReader(layout, graph, clip).read(variant);

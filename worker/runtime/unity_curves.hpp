@@ -13,6 +13,9 @@ struct Variant {
   auto operator<=>(const Variant&) const = default;
 };
 
+// One curve as it is stored, with its times counted from `start`. It has keys.
+rig::Spline spline_of(const controller::Curve& curve, double start);
+
 // Applies the clip's settings, as Unity does. The layout was made with this clip. Throws InputError.
 Curves curves_of(const Layout& layout, const controller::Graph& graph, const controller::Clip& clip, Variant variant);
 

@@ -27,7 +27,7 @@ export class BoneMap {
 
   show({ bones, notHumanoid, source }: Sheet): void {
     this.element.hidden = !source;
-    this.joints = source?.outline!.joints.map(({ name }) => name) ?? [];
+    this.joints = source?.outline!.joints.map(({ name }) => name.slice(name.lastIndexOf(":") + 1)) ?? [];
     const rank = ({ doubtful, joint }: Sheet_Bone) => (doubtful ? 0 : joint === undefined ? 2 : 1);
     const [doubtful, sure] = [0, 1].map((wanted) => bones.filter((bone) => rank(bone) === wanted).length) as [
       number,

@@ -2,7 +2,7 @@
 import { type Graph, Graph_End_Kind as End, type Graph_Transition } from "../sinew/v1/playback_pb";
 import { type Child, div, html, span } from "../widgets/dom";
 import { brief } from "../widgets/numbers";
-import { nameOfEnd } from "./diagram";
+import { nameOfEnd, trail } from "./diagram";
 
 const mostTransitions = 200;
 
@@ -32,8 +32,12 @@ export function showTransitions(graph: Graph, transitions: Graph_Transition[]): 
   ];
 }
 
+/** In the order in which they are tried. */
 export function transitionsOfState(graph: Graph, state: number): Graph_Transition[] {
-  return graph.transitions.filter(({ from }) => from!.kind === End.STATE && from!.index === state);
+  const [root] = trail(graph, graph.states[state]!.machine);
+  return graph.transitions.filter(({ from }) =>
+    from!.kind === End.STATE ? from!.index === state : from!.kind === End.ANY_STATE && from!.index === root,
+  );
 }
 
 export function describeState(graph: Graph, index: number): HTMLElement {

@@ -54,6 +54,7 @@ export class Diagram {
       up: box("up", own.parent ?? machine, `(Up) ${graph.machines[own.parent ?? machine]!.name}`, own.nodes[3]),
     };
     this.addArrows();
+    this.moveAnyStateAside();
     this.boxes = [...this.states.values(), ...this.machines.values()];
     const joined = new Set(this.arrows.flatMap(({ from, to }) => [from, to]));
     for (const fixed of Object.values(this.fixed)) {
@@ -101,6 +102,15 @@ export class Diagram {
       const isElsewhere = (from === to && from.kind !== "state") || (from.kind === "any" && to.kind === "up");
       if (!isElsewhere) join(from, to).transitions.push(transition);
     }
+  }
+
+  /** In line with its destinations, as it is by default, its arrows could not be told apart. */
+  private moveAnyStateAside(): void {
+    const { any } = this.fixed;
+    const targets = this.arrows.filter(({ from }) => from === any).map(({ to }) => to);
+    if (targets.filter(({ x }) => x === any.x).length < 2) return;
+    any.x -= 2 * boxSize.width;
+    any.y = targets.reduce((sum, { y }) => sum + y, 0) / targets.length;
   }
 
   private addClearOfOthers(box: Box): void {

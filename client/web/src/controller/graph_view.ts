@@ -5,7 +5,8 @@ import { arrowAt, headsOf, linesOf } from "./arrows";
 import { type Arrow, type Box, boxSize, type Diagram } from "./diagram";
 
 const { width, height } = boxSize;
-const readableScale = 0.6;
+const readableScale = 0.65;
+const leastReadable = 0.45;
 
 interface Listener {
   choose(chosen: Box | Arrow | undefined): void;
@@ -104,14 +105,8 @@ export class GraphView {
     this.choose(undefined);
     if (keepsCamera) return;
     this.frameAll();
-    if (this.camera.scale >= readableScale * 0.75) return;
-    const { left, top } = this.bounds();
     const start = diagram.boxes.find((box) => box.isDefault) ?? diagram.boxes[0]!;
-    const [halfWidth, halfHeight] = [
-      this.element.clientWidth / 2 / readableScale,
-      this.element.clientHeight / 2 / readableScale,
-    ];
-    this.look(Math.max(start.x, left + halfWidth), Math.max(start.y, top + halfHeight), readableScale);
+    if (this.camera.scale < leastReadable) this.centre(start, readableScale);
   }
 
   choose(chosen: Box | Arrow | undefined): void {
@@ -138,19 +133,31 @@ export class GraphView {
     );
   }
 
-  /** Moves no further than it must, and comes close enough to read. */
-  reveal(box: Box): void {
-    const scale = Math.max(this.camera.scale, readableScale * 0.75);
+  /** Moves only if it is out of view, or too small to read. */
+  reveal(box: Box, keepsScale = false): void {
+    const scale = Math.max(this.camera.scale, keepsScale ? 0 : leastReadable);
     const reach = (side: number, own: number) => Math.max(0, side / 2 / scale - own / 2 - 12);
     const [dx, dy] = [reach(this.element.clientWidth, width), reach(this.element.clientHeight, height)];
     const isInView = Math.abs(box.x - this.camera.x) <= dx && Math.abs(box.y - this.camera.y) <= dy;
-    if (!isInView || scale !== this.camera.scale) this.look(box.x, box.y, scale);
+    if (!isInView || scale !== this.camera.scale) this.centre(box, scale);
   }
 
   frameAll(): void {
     const { left, right, top, bottom } = this.bounds();
     const scale = Math.min(1, this.element.clientWidth / (right - left), this.element.clientHeight / (bottom - top));
     this.look((left + right) / 2, (top + bottom) / 2, scale || 1);
+  }
+
+  /** As nearly as it can without showing what lies beyond the diagram. */
+  private centre({ x, y }: Box, scale: number): void {
+    const { left, right, top, bottom } = this.bounds();
+    const within = (value: number, low: number, high: number, side: number) =>
+      high - low < side / scale ? (low + high) / 2 : clamp(value, low + side / scale / 2, high - side / scale / 2);
+    this.look(
+      within(x, left, right, this.element.clientWidth),
+      within(y, top, bottom, this.element.clientHeight),
+      scale,
+    );
   }
 
   private bounds() {

@@ -7,7 +7,7 @@ import type { Frame, Graph, Outline } from "../sinew/v1/playback_pb";
 import { type Diagnostic, Severity } from "../sinew/v1/types_pb";
 import type { View } from "../view";
 import { showDiagnostic } from "../widgets/diagnostics";
-import { button, div, fill, html, notice, onKeys, setText, span, toggle } from "../widgets/dom";
+import { button, div, fill, html, notice, onKeys, setText, span, toggle, wantsMotion } from "../widgets/dom";
 import { Transport } from "../widgets/transport";
 import { type Command, Controls } from "./controls";
 import { describeState, showTransitions, transitionsOfState } from "./details";
@@ -146,7 +146,10 @@ export class ControllerView implements View {
     this.outline = this.finder.outline = outline;
     this.heading = this.frame = undefined;
     if (outline.layers.length === 0) return void fill(this.element, notice("This controller has no layers"));
-    if (!this.layout.isConnected) fill(this.element, this.layout);
+    if (!this.layout.isConnected) {
+      fill(this.element, this.layout);
+      this.transport.toggle(wantsMotion());
+    }
     this.controls.build(outline);
     this.finder.search();
     void this.loadFigure(outline);
@@ -176,7 +179,8 @@ export class ControllerView implements View {
     if (heading !== this.heading) {
       const wasPlaying = this.heading !== undefined;
       this.heading = heading;
-      if (this.follows && wasPlaying && !this.chosen && heading !== undefined) this.showState(heading);
+      if (this.follows && wasPlaying && !this.chosen && heading !== undefined)
+        this.graphView.reveal(this.showState(heading), true);
       if (!this.chosen) this.showDetails();
     }
     this.graphView.light(layer);
@@ -208,13 +212,13 @@ export class ControllerView implements View {
   private showState(state: number, layer = this.layer): Box {
     const { machine } = this.graph.states[state]!;
     if (machine !== this.diagram!.machine || layer !== this.layer) this.goTo(layer, machine);
-    const box = this.diagram!.boxOfState(state);
-    this.graphView.reveal(box);
-    return box;
+    return this.diagram!.boxOfState(state);
   }
 
   private find(state: number): void {
-    this.choose(this.showState(state, this.outline!.states[state]!.layer));
+    const box = this.showState(state, this.outline!.states[state]!.layer);
+    this.graphView.reveal(box);
+    this.choose(box);
   }
 
   private choose(chosen: Box | Arrow | undefined): void {

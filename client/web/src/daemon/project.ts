@@ -2,6 +2,12 @@ import { type Event, type Progress, type SourceReport, SourceReport_State, type 
 import { oncePerFrame } from "../widgets/dom";
 import { getStatus, subscribe } from "./calls";
 
+function sortByFolder(paths: string[]): string[] {
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  const folderOf = (path: string) => path.slice(0, path.lastIndexOf("/") + 1);
+  return paths.sort((a, b) => compare(folderOf(a), folderOf(b)) || compare(a, b));
+}
+
 /** What the daemon says of the project, kept up to date. */
 export class Project {
   readonly reports = new Map<string, SourceReport>();
@@ -20,7 +26,7 @@ export class Project {
   }
 
   get sources(): string[] {
-    return (this.sorted ??= [...this.reports.keys()].sort(new Intl.Collator("en", { numeric: true }).compare));
+    return (this.sorted ??= sortByFolder([...this.reports.keys()]));
   }
 
   // A browser has six connections to a host for all its tabs, so a hidden tab gives up its own.

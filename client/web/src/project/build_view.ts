@@ -23,9 +23,10 @@ function showHistory({ time, wasCached, failed, reasons }: Explanation): Child {
 function showClips({ clips }: SourceReport): Child {
   const millimetres = (value: number) => `${value.toFixed(1)} mm`;
   return table(
-    ["Clip", "Length", "Frames", "Joint error", "Foot slide", "Loop seam", "Root moves", "Root turns"],
+    ["Clip", "In", "Length", "Frames", "Joint error", "Foot slide", "Loop seam", "Root moves", "Root turns"],
     clips.map((clip) => [
       clip.name,
+      clip.artifact,
       `${brief(clip.duration)} s`,
       String(clip.frames),
       ...[clip.jointErrorMm, clip.footSlideMm, clip.loopSeamMm].map(millimetres),

@@ -28,7 +28,11 @@ export class Figure {
   private readonly material = new three.MeshStandardMaterial({ flatShading: true, roughness: 0.7, transparent: true });
   private readonly bones: three.InstancedMesh;
   private readonly dots: three.InstancedMesh;
-  private measured = 0;
+  private readonly legs: number[];
+  /** Of the first pose: its longest side, the height of its middle, and its turn about the vertical. */
+  size = 0;
+  level = 0;
+  heading = 0;
 
   static async load(outline: Outline, looks: Looks | undefined): Promise<Figure> {
     if (!looks?.skin.length) return new Figure(outline, looks, []);
@@ -42,10 +46,13 @@ export class Figure {
     private readonly joints: three.Object3D[],
   ) {
     outline.joints.forEach(({ parent }, i) => (joints[parent] ?? this.root).add((joints[i] ??= new three.Object3D())));
+    // Some formats get a joint for each mesh only when they are read with their meshes.
+    for (const node of joints.slice(outline.joints.length)) this.root.add(node);
     this.root.traverse((node) => {
       if (!(node instanceof three.Mesh)) return;
       this.meshes.push(Object.assign(node, { frustumCulled: false, castShadow: true }));
     });
+    this.legs = looks?.legs ?? [];
     if (looks) this.upright.quaternion.fromArray(looks.upright);
     this.places = outline.joints.map(() => new three.Vector3());
     const instances = (shape: three.BufferGeometry) =>
@@ -60,11 +67,6 @@ export class Figure {
 
   get hasSkin(): boolean {
     return this.meshes.length > 0;
-  }
-
-  /** Its longest side in the first pose. */
-  get size(): number {
-    return this.measured;
   }
 
   showParts(skin: boolean, bones: boolean): void {
@@ -101,7 +103,7 @@ export class Figure {
     );
     this.object.updateMatrixWorld(true);
     this.places.forEach((place, i) => place.setFromMatrixPosition(this.joints[i]!.matrixWorld));
-    this.measured ||= this.measure();
+    if (this.size === 0) this.measure();
     this.placeBones();
   }
 
@@ -133,11 +135,18 @@ export class Figure {
     return deep.length > 2 ? deep : this.places;
   }
 
-  private measure(): number {
+  private measure(): void {
+    const longestSide = (box: three.Box3) => Math.max(...box.getSize(new three.Vector3()));
     const box = new three.Box3().setFromPoints(this.body);
-    for (const mesh of this.meshes)
-      if (mesh instanceof three.SkinnedMesh || this.body.length < 3) box.expandByObject(mesh, true);
-    return Math.max(...box.getSize(new three.Vector3())) || 1;
+    const largest = 4 * longestSide(box) || Infinity; // Beyond it, a mesh is scenery.
+    for (const mesh of this.meshes) {
+      const both = box.clone().expandByObject(mesh, true);
+      if (longestSide(both) < largest) box.copy(both);
+    }
+    const [left, right] = this.legs.map((joint) => this.places[joint]);
+    this.size = longestSide(box) || 1;
+    this.level = box.getCenter(new three.Vector3()).y;
+    this.heading = left && right ? Math.atan2(right.z - left.z, left.x - right.x) : 0;
   }
 
   private placeBones(): void {

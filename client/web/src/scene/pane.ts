@@ -8,19 +8,30 @@ export const backdrop = 0x1b1f26;
 /** Where the camera is, around the middle of a figure. The distance is in sizes of that. */
 export type Orbit = three.Spherical;
 
+const squares = 120;
+
+function chequers(): three.Texture {
+  const pen = new OffscreenCanvas(128, 128).getContext("2d")!;
+  pen.fillStyle = "#2a303b";
+  pen.fillRect(0, 0, 128, 128);
+  pen.fillStyle = "#323a46";
+  for (const corner of [0, 64]) pen.fillRect(corner, corner, 64, 64);
+  const texture = new three.CanvasTexture(pen.canvas, undefined, three.RepeatWrapping, three.RepeatWrapping);
+  texture.repeat.setScalar(squares / 2);
+  return Object.assign(texture, { colorSpace: three.SRGBColorSpace, anisotropy: 4 });
+}
+
 /** One figure on a floor, with the path of its root. The camera follows it. */
 export class Pane {
   private readonly scene = new three.Scene();
   private readonly camera = new three.PerspectiveCamera(30);
   private readonly sun = new three.DirectionalLight(0xffffff, 2.4);
-  private readonly grid = new three.GridHelper(80, 80, 0x46505f, 0x46505f);
   private readonly floor = new three.Mesh(
-    new three.PlaneGeometry(80, 80).rotateX(-Math.PI / 2),
-    new three.MeshLambertMaterial({ color: 0x262c36, depthWrite: false }),
+    new three.PlaneGeometry(squares, squares, 10, 10).rotateX(-Math.PI / 2),
+    new three.MeshLambertMaterial({ map: chequers(), depthWrite: false }),
   );
   private readonly path = new three.Line(new three.BufferGeometry(), new three.LineBasicMaterial({ color: 0x5ab0ff }));
   private readonly fog = new three.Fog(backdrop);
-  private height: number | undefined;
 
   constructor(
     readonly label: string,
@@ -34,14 +45,13 @@ export class Pane {
         .setY(0),
     );
     this.path.geometry.setFromPoints(onFloor);
-    this.grid.material.depthWrite = false;
-    [this.floor.renderOrder, this.grid.renderOrder] = [-2, -1];
+    this.floor.renderOrder = -1;
     this.sun.castShadow = this.floor.receiveShadow = true;
     this.scene.fog = this.fog;
     this.scene.add(
       figure.object,
       this.floor,
-      this.grid,
+
       this.path,
       this.sun,
       this.sun.target,
@@ -49,31 +59,30 @@ export class Pane {
     );
   }
 
-  /** The side of a square of the floor, in the model's unit. */
-  get cell(): number {
-    return roundStep(this.figure.size / 5);
-  }
-
   render(renderer: three.WebGLRenderer, orbit: Orbit, aspect: number): void {
-    const { size, body } = this.figure;
+    const { size, level, heading, body } = this.figure;
     if (size === 0) return;
     const middle = body.reduce((sum, place) => sum.add(place), new three.Vector3()).divideScalar(body.length);
     // The camera stays level through a jump, but not through a climb.
-    const level = (this.height ??= new three.Box3().setFromPoints(body).getCenter(new three.Vector3()).y);
     middle.y = three.MathUtils.clamp(level, middle.y - 0.4 * size, middle.y + 0.4 * size);
     const distance = (orbit.radius * size) / Math.min(1, 1.3 * aspect);
     Object.assign(this.camera, { aspect, near: distance / 50, far: distance + 200 * size });
-    this.camera.position.setFromSpherical(orbit).setLength(distance).add(middle);
+    // From each figure's own front, since a result need not start out facing the way its source does.
+    this.camera.position.setFromSphericalCoords(distance, orbit.phi, orbit.theta + heading).add(middle);
     this.camera.lookAt(middle);
     this.camera.updateProjectionMatrix();
     Object.assign(this.fog, { near: distance + size, far: distance + 7 * size });
 
-    for (const part of [this.grid, this.floor]) {
-      part.scale.setScalar(this.cell);
-      part.position.copy(middle).setY(0).divideScalar(this.cell).round().multiplyScalar(this.cell);
-    }
+    const side = roundStep(size / 5);
+    this.floor.scale.setScalar(side);
+    this.floor.position
+      .copy(middle)
+      .setY(0)
+      .divideScalar(2 * side)
+      .round()
+      .multiplyScalar(2 * side);
     this.sun.target.position.copy(middle);
-    this.sun.position.set(0.6, 3, 1.2).multiplyScalar(size).add(middle);
+    this.sun.position.setFromSphericalCoords(3.3 * size, 0.45, 0.4 + heading).add(middle);
     Object.assign(this.sun.shadow.camera, {
       left: -size,
       right: size,
@@ -87,10 +96,11 @@ export class Pane {
   }
 
   dispose(): void {
-    for (const { geometry, material } of [this.floor, this.grid, this.path]) {
+    for (const { geometry, material } of [this.floor, this.path]) {
       geometry.dispose();
       material.dispose();
     }
+    this.floor.material.map!.dispose();
     this.sun.dispose();
     this.figure.dispose();
   }

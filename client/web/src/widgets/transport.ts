@@ -6,7 +6,7 @@ export class Transport {
   private readonly playButton = button("", () => this.toggle(), { class: "primary", title: "Space" });
   private readonly speed = html(
     "select",
-    { "aria-label": "Speed" },
+    { "aria-label": "Playback speed" },
     [0.1, 0.25, 0.5, 1, 2].map((speed) => html("option", { value: speed, selected: speed === 1 }, `${speed}×`)),
   );
   readonly controls = [this.playButton, this.speed];

@@ -69,11 +69,11 @@ class Packaging(ProjectTest):
     def test_publishing_adds_a_version_and_never_changes_one(self):
         site, settings = self.project / "site", {"SINEW_VPM_URL": "https://example.com/vpm/", "SINEW_VPM_EMAIL": "team@example.com"}
         self.assertIn("SINEW_VPM_URL", self.vpm("publish", site, status=1))
-        self.project.save("site/index.json", json.dumps({"packages": {"dev.sinew.unity": {"versions": {"0.0.1": {}}}}}))
+        self.project.save("site/index.json", json.dumps({"packages": {"dev.sinew.editor": {"versions": {"0.0.1": {}}}}}))
         for _ in range(2):
             self.vpm("publish", site, **settings)
         index = json.loads((site / "index.json").read_text())
-        older, newest = index["packages"]["dev.sinew.unity"]["versions"].values()
+        older, newest = index["packages"]["dev.sinew.editor"]["versions"].values()
         archive = site / newest["url"].removeprefix("https://example.com/vpm/")
         self.assertEqual((index["url"], newest.pop("zipSHA256")), ("https://example.com/vpm/index.json", hashlib.sha256(archive.read_bytes()).hexdigest()))
         self.assertLessEqual({"name", "id", "author"}, set(index))

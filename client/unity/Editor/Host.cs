@@ -21,9 +21,9 @@ namespace Sinew.Editor
 
         static Host()
         {
-            if (AssetDatabase.IsAssetImportWorkerProcess()) return;
             Link = new Link(new Project(Root, EditorPrefs.GetString(ProgramKey, "")), new Host(),
                             SessionState.GetString(StateKey, ""));
+            // Import workers are editors in batch mode too.
             Link.GeneratesOnSave = !Application.isBatchMode && EditorPrefs.GetBool(OnSaveKey, true);
             // Unlike delayCall, this fires while another window has the focus.
             EditorApplication.update += Update;

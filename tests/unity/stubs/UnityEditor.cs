@@ -61,7 +61,6 @@ namespace UnityEditor
 
         public sealed class AssetDatabase
         {
-            public static extern bool IsAssetImportWorkerProcess();
             public static extern void StartAssetEditing();
             public static extern void StopAssetEditing();
             public static extern void ImportAsset(string path, ImportAssetOptions options = ImportAssetOptions.Default);
@@ -141,7 +140,7 @@ namespace UnityEditor
                 public extern AnimatorControllerParameter[] parameters { get; set; }
             }
 
-            public sealed class AnimatorControllerLayer
+            public class AnimatorControllerLayer
             {
                 public extern AnimatorStateMachine stateMachine { get; set; }
                 public extern int syncedLayerIndex { get; set; }

@@ -27,7 +27,9 @@ int build(const Arguments& arguments) {
     if (event.has_report() && !arguments.junit.empty()) reports[event.report().source()] = event.report();
   };
 
-  run_build(root, arguments, on_event, interrupt.token());
+  Arguments own = arguments;
+  own.wants_only_news = !arguments.json && arguments.junit.empty();
+  run_build(root, own, on_event, interrupt.token());
   if (!summary) return interrupt.exit_status();
 
   std::erase_if(reports, [](const auto& entry) { return entry.second.state() == v1::SourceReport::STATE_REMOVED; });

@@ -11,6 +11,12 @@ namespace {
 
 using OnEvent = client::Client::OnEvent;
 
+v1::BuildRequest request_of(const Arguments& arguments) {
+  v1::BuildRequest request;
+  request.set_only_news(arguments.wants_only_news);
+  return request;
+}
+
 // Does nothing if there is no daemon that would do the same as a build in this process.
 void build_through_daemon(const std::string& root, const Arguments& arguments, const OnEvent& on_event,
                           const std::stop_token& stop) {
@@ -20,7 +26,8 @@ void build_through_daemon(const std::string& root, const Arguments& arguments, c
   } catch (const std::system_error&) {
     return;  // With no private folder there is no daemon either.
   }
-  if (daemon && !daemon->mismatch(arguments)) daemon->client->build(on_event, stop).IgnoreError();
+  if (daemon && !daemon->mismatch(arguments))
+    daemon->client->build(request_of(arguments), on_event, stop).IgnoreError();
 }
 
 void build_here(const std::string& root, const Arguments& arguments, const OnEvent& on_event,
@@ -33,7 +40,7 @@ void build_here(const std::string& root, const Arguments& arguments, const OnEve
        .team = {arguments.remote, arguments.server
                                       ? std::optional(find_endpoint(*arguments.server, remote::NamedBy::user))
                                       : std::nullopt}});
-  const std::shared_ptr<build::EventLog> log = engine.build();
+  const std::shared_ptr<build::EventLog> log = engine.build(request_of(arguments));
   const std::stop_callback cancel(stop, [&] { engine.cancel(log); });
   build::read_to_end(log, on_event);
 }

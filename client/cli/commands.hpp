@@ -43,6 +43,7 @@ struct Arguments {
   size_t threads = 0;
   uint16_t port = 0;
   bool no_browser = false;
+  bool wants_only_news = false;  // No flag sets it.
   bool json = false;
   bool check = false;
   bool github = false;

@@ -47,8 +47,9 @@ Client::Client(const std::string& address) {
 
 Client::~Client() = default;
 
-absl::Status Client::build(const OnEvent& on_event, const std::stop_token& stop) {
-  return read_stream<v1::Event>(stop, [&](auto* context) { return m_connection->stub->Build(context, {}); }, on_event);
+absl::Status Client::build(const v1::BuildRequest& request, const OnEvent& on_event, const std::stop_token& stop) {
+  return read_stream<v1::Event>(
+      stop, [&](auto* context) { return m_connection->stub->Build(context, request); }, on_event);
 }
 
 absl::Status Client::subscribe(const std::string& cursor, const OnEvent& on_event, const std::stop_token& stop) {

@@ -23,7 +23,7 @@ class Client {
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
 
-  absl::Status build(const OnEvent& on_event, const std::stop_token& stop = {});
+  absl::Status build(const v1::BuildRequest& request, const OnEvent& on_event, const std::stop_token& stop = {});
   absl::Status subscribe(const std::string& cursor, const OnEvent& on_event, const std::stop_token& stop = {});
   absl::Status download(const v1::Artifact& artifact, const std::function<void(std::string_view)>& on_chunk);
   absl::StatusOr<v1::Status> status();

@@ -37,9 +37,7 @@ std::set<std::string> Claims::possible_rivals(const Assignment& assignment) cons
   return rivals;
 }
 
-std::set<std::string> Claims::claim(const std::string& source, const std::vector<Output>& outputs) {
-  std::vector<std::string> names;
-  for (const Output& output : outputs) names.push_back(output.name);
+std::set<std::string> Claims::claim(const std::string& source, std::vector<std::string> names) {
   std::vector<std::string>& held = m_names_by_source[source];
   std::set<std::string> affected;
   if (names != held) {

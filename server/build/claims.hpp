@@ -20,7 +20,7 @@ class Claims {
   std::set<std::string> possible_rivals(const Assignment& assignment) const;
 
   // Replaces the source's claims. Returns the other sources that thereby gain or lose a conflict.
-  std::set<std::string> claim(const std::string& source, const std::vector<Output>& outputs);
+  std::set<std::string> claim(const std::string& source, std::vector<std::string> names);
 
   // As above, for a source that is gone or is about to be expected anew.
   std::set<std::string> forget(const Assignment& assignment);

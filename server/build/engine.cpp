@@ -16,7 +16,6 @@ Engine::Engine(EngineSettings settings)
       m_scheduler(std::make_unique<Scheduler>(
           std::move(settings), Scheduler::Services{m_cache, m_index, m_coordinator, m_workers}, m_events)) {
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);  // On in Debian's build, and slow.
-  m_coordinator.post([this] { m_index.load(m_cache.known_files()); });
 }
 
 Engine::~Engine() { stop(); }
@@ -36,13 +35,13 @@ void Engine::notice(const std::set<std::string>& paths) {
   });
 }
 
-std::shared_ptr<EventLog> Engine::build() {
+std::shared_ptr<EventLog> Engine::build(const v1::BuildRequest& request) {
   auto log = std::make_shared<EventLog>(SIZE_MAX);
   const Lock lock(m_mutex);
   if (m_is_stopped) {
     log->close();
   } else {
-    m_coordinator.post([this, log] { m_scheduler->build(log); });
+    m_coordinator.post([this, log, request] { m_scheduler->build(log, request); });
   }
   return log;
 }

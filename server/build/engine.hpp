@@ -22,6 +22,9 @@ struct EngineSettings {
   Mode mode = Mode::write;
   bool is_long_lived = false;
   TeamSettings team;
+  // The project paths that have had an event since it was last asked; nothing if that is not known. It may be called
+  // until the engine has stopped.
+  std::function<std::optional<std::set<std::string>>()> take_touched = [] { return std::nullopt; };
 };
 
 // The build service of one project. The daemon serves it over gRPC, and a one-shot build runs it in its own process.
@@ -37,7 +40,7 @@ class Engine {
   void notice(const std::set<std::string>& paths);
 
   // Looks at every source and output. The log is closed after its summary, or without one if the engine stops.
-  std::shared_ptr<EventLog> build();
+  std::shared_ptr<EventLog> build(const v1::BuildRequest& request);
   void cancel(std::shared_ptr<EventLog> build);
 
   // Work goes on for as long as there is a subscriber, and a new one has the outputs checked as a build does.

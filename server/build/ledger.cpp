@@ -40,6 +40,12 @@ void Ledger::refresh() {
   m_stamp = stamp;
 }
 
+void Ledger::note_own_write() {
+  const bool was_accounted = m_stamp == m_accounted;
+  m_stamp = stamp_on_disk();
+  if (was_accounted) m_accounted = m_stamp;
+}
+
 void Ledger::read_line(std::string_view line) {
   if (line.ends_with('\r')) line.remove_suffix(1);
   m_is_untidy |= line.empty();  // Appended to by a process that did not get to rewrite it.
@@ -84,7 +90,7 @@ void Ledger::announce(const std::string& name, const std::string& source, const 
   }
   // The line break first ends any line that a crash left unfinished.
   os::append_to_file(m_path, "\n" + format_line(name, {m_project, source}, digest));
-  m_stamp = os::stamp_of(m_path);
+  note_own_write();
   add(name, m_project, source, digest);
   m_is_untidy = true;
 }
@@ -114,7 +120,7 @@ void Ledger::rewrite() {
   } else {
     os::write_file(m_path, text);
   }
-  m_stamp = os::stamp_of(m_path);
+  note_own_write();
 }
 
 }  // namespace sinew::build

@@ -32,6 +32,14 @@ class Ledger {
   // Reads the file if another process has changed it. Lines that make no sense are skipped.
   void refresh();
 
+  std::optional<os::FileStamp> stamp_on_disk() const { return os::stamp_of(m_path); }
+
+  bool is_current() const { return stamp_on_disk() == m_stamp; }
+
+  // Whether another process has changed it since `accept_news`, or else since this was made.
+  bool has_foreign_news() const { return stamp_on_disk() != m_accounted; }
+  void accept_news() { m_accounted = stamp_on_disk(); }
+
   // `name` is relative to the folder.
   const Entry* find(const std::string& name) const;
 
@@ -47,12 +55,14 @@ class Ledger {
  private:
   void add(const std::string& name, const std::string& project, const std::string& source, const cache::Digest& digest);
   void disown(const std::string& name, const Entry& entry);
+  void note_own_write();
   void read_line(std::string_view line);
 
   std::string m_folder;
   std::string m_path;
   std::string m_project;
-  std::optional<os::FileStamp> m_stamp;
+  std::optional<os::FileStamp> m_stamp;  // Of what has been read.
+  std::optional<os::FileStamp> m_accounted;
   std::map<std::string, Entry> m_entries;
   std::map<std::string, std::set<std::string>> m_names_by_source;
   bool m_is_untidy = false;

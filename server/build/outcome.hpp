@@ -46,6 +46,12 @@ struct Outcome {
   bool is_torn = false;              // An input changed while it was being read.
   bool lacks_asset = false;          // It looked for a GUID in vain, so any new .meta file could matter.
   bool has_unwatched_input = false;  // One lies behind a link or in an ignored folder, where no change is announced.
+
+  std::vector<std::string> output_names() const {
+    std::vector<std::string> names;
+    for (const Output& output : outputs) names.push_back(output.name);
+    return names;
+  }
 };
 
 }  // namespace sinew::build

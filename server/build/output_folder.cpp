@@ -55,6 +55,7 @@ std::vector<std::string> OutputFolder::names_of(const std::string& source) const
 std::vector<std::string> OutputFolder::sources() {
   Diagnostics ignored;  // Each delivery reports an unreadable ledger.
   attempt("", ignored, [&] { m_ledger.refresh(); });
+  m_ledger.accept_news();
   std::vector<std::string> list;
   for (const auto& [source, names] : m_ledger.names_by_source()) list.push_back(source);
   return list;

@@ -37,8 +37,13 @@ class OutputFolder {
   // The files that a source has now.
   Delivery describe(const std::string& source);
 
+  // Those that have outputs here. The caller has then had any news.
   std::vector<std::string> sources();
   Diagnostics tidy();
+
+  // As it was last read.
+  const Ledger& ledger() const { return m_ledger; }
+  void trust_ledger() { m_ledger.accept_news(); }
 
   // Relative to the project's root.
   std::string shown(const std::string& name) const;

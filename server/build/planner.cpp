@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "server/build/ledger.hpp"
 #include "server/project/layout.hpp"
 #include "worker/base/path.hpp"
 
@@ -14,8 +13,8 @@ namespace {
 // folder.
 class GeneratedFiles {
  public:
-  GeneratedFiles(const std::string& root, const std::string& output_folder)
-      : m_root(root), m_output_folder(output_folder) {}
+  GeneratedFiles(const std::string& root, const std::string& output_folder, const Ledger& own)
+      : m_root(root), m_output_folder(output_folder), m_own(own) {}
 
   bool contains(const std::string& path) {
     if (!jobs::is_output(path)) return false;
@@ -30,6 +29,7 @@ class GeneratedFiles {
 
  private:
   const Ledger& ledger_of(const std::string& folder) {
+    if (folder == m_output_folder && m_own.is_current()) return m_own;
     const auto [entry, is_new] = m_ledgers.try_emplace(folder, folder, "");
     try {
       if (is_new) entry->second.refresh();
@@ -41,6 +41,7 @@ class GeneratedFiles {
 
   const std::string& m_root;
   const std::string& m_output_folder;
+  const Ledger& m_own;
   std::map<std::string, Ledger> m_ledgers;
 };
 
@@ -58,21 +59,21 @@ bool Planner::reload() {
 
   m_unused_rules.clear();
   if (!m_manifest) return true;
-  for (const project::Rule& rule : m_manifest->rules) m_unused_rules.insert(&rule);
   const std::string& out = m_manifest->out;
   m_output_folder = m_output_override.value_or(os::real_path(out.starts_with('/') ? out : join_path(m_root, out)));
   return true;
 }
 
-std::map<std::string, Assignment> Planner::scan(const std::string& start) {
+std::map<std::string, Assignment> Planner::scan(const std::string& start, const Ledger& own_ledger) {
+  for (uint32_t rule = 0; start.empty() && rule < m_manifest->rules.size(); ++rule) m_unused_rules.insert(rule);
   std::erase_if(m_unreadable, [&](const auto& entry) { return is_within(entry.first, start); });
   std::map<std::string, Assignment> found;
-  GeneratedFiles generated(m_root, m_output_folder);
+  GeneratedFiles generated(m_root, m_output_folder, own_ledger);
   const auto add_file = [&](const std::string& path) {
     std::vector<project::Target> targets = manifest()->targets_of(path);
     // A rule may name a controller only to give `sinew lint` its options.
     if (extension_of(path) != ".controller" && (targets.empty() || generated.contains(path))) return;
-    std::erase_if(m_unused_rules, [&](const project::Rule* rule) { return rule->match(path) != nullptr; });
+    std::erase_if(m_unused_rules, [&](uint32_t rule) { return m_manifest->rules[rule].match(path) != nullptr; });
     if (!targets.empty()) found.emplace(path, Assignment{path, std::move(targets), m_output_folder, manifest()->name});
   };
   const auto add_fault = [&](const std::string& path, const std::system_error& fault) {
@@ -82,14 +83,29 @@ std::map<std::string, Assignment> Planner::scan(const std::string& start) {
   return found;
 }
 
+bool Planner::may_want(const std::string& path) const {
+  return extension_of(path) == ".controller" ? !m_unused_rules.empty() : !m_manifest->targets_of(path).empty();
+}
+
+Assignment Planner::assignment_of(const std::string& source) const {
+  return {source, m_manifest->targets_of(source), m_output_folder, m_manifest->name};
+}
+
+std::string Planner::fingerprint() const { return m_seen->digest.value_or(Digest()).hex() + m_output_folder; }
+
+void Planner::set_unused_rules(std::set<uint32_t> rules) {
+  m_unused_rules = std::move(rules);
+  std::erase_if(m_unused_rules, [&](uint32_t rule) { return rule >= m_manifest->rules.size(); });
+}
+
 bool Planner::may_be_hidden(const std::string& source) const {
   return std::ranges::any_of(m_unreadable, [&](const auto& entry) { return is_within(source, entry.first); });
 }
 
 Diagnostics Planner::diagnostics() const {
   Diagnostics all = m_manifest_diagnostics;
-  for (const project::Rule* rule : m_unused_rules) {
-    all.push_back(warning("rule-unused", rule->origin, "this rule matches no script or model",
+  for (const uint32_t rule : m_unused_rules) {
+    all.push_back(warning("rule-unused", m_manifest->rules[rule].origin, "this rule matches no script or model",
                           "patterns are relative to sinew.toml, and `**/` matches any folders; .anim, .tanim, .sclip "
                           "and .txt files need a pattern that ends in their extension"));
   }

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "server/build/ledger.hpp"
 #include "server/build/outcome.hpp"
 
 namespace sinew::build {
@@ -22,7 +23,19 @@ class Planner {
   const std::string& output_folder() const { return m_output_folder; }
 
   // The sources at or below a project path. There must be a manifest.
-  std::map<std::string, Assignment> scan(const std::string& start);
+  std::map<std::string, Assignment> scan(const std::string& start, const Ledger& own_ledger);
+
+  // Whether scanning this file could find or change anything.
+  bool may_want(const std::string& path) const;
+  Assignment assignment_of(const std::string& source) const;
+
+  // Changes with the manifest and the output folder.
+  std::string fingerprint() const;
+
+  // By their places in the manifest.
+  const std::set<uint32_t>& unused_rules() const { return m_unused_rules; }
+  void set_unused_rules(std::set<uint32_t> rules);
+  bool has_unreadable_folders() const { return !m_unreadable.empty(); }
 
   // Whether a source that the scan did not find may still be there, in a folder that could not be listed.
   bool may_be_hidden(const std::string& source) const;
@@ -39,7 +52,7 @@ class Planner {
   std::string m_output_folder;
   Diagnostics m_manifest_diagnostics;
   std::map<std::string, std::string> m_unreadable;  // Folders, and why.
-  std::set<const project::Rule*> m_unused_rules;
+  std::set<uint32_t> m_unused_rules;
 };
 
 }  // namespace sinew::build

@@ -18,9 +18,24 @@ inline constexpr const char* k_project_source = ".";
 // Not thread-safe.
 class Reporter {
  public:
+  // A source's last report, less what only happened once. It is kept as bytes, since most are never read again.
+  struct Standing {
+    std::string report;
+    v1::JobCounts jobs;
+    bool has_diagnostics = false;
+  };
+
   explicit Reporter(std::shared_ptr<EventLog> subscription) : m_subscription(std::move(subscription)) {}
 
-  void begin_build(std::shared_ptr<EventLog> log);
+  void begin_build(std::shared_ptr<EventLog> log, const v1::BuildRequest& request);
+
+  // For a source that has none yet, as from an earlier process. Subscribers hear of it only when they are announced.
+  void restore(const std::string& source, Standing standing);
+  void announce_restored();
+
+  // Null if it has had no report.
+  const Standing* standing_of(const std::string& source) const;
+  std::vector<std::string> output_names(const std::string& source) const;
 
   // False if it had ended already.
   bool drop_build(const std::shared_ptr<EventLog>& log);
@@ -48,14 +63,19 @@ class Reporter {
   struct Build {
     std::shared_ptr<EventLog> log;
     Clock::time_point start;
+    bool wants_only_news;
     std::map<std::string, v1::JobCounts> jobs_by_source;
   };
 
+  void forget(const std::string& source);
+  void finish(const Build& build);
   v1::Event summary(const v1::JobCounts& jobs, Clock::time_point start) const;
 
   std::shared_ptr<EventLog> m_subscription;
   std::list<Build> m_builds;
-  std::map<std::string, v1::SourceReport> m_standing;  // Each source's last report, less what only happened once.
+  std::map<std::string, Standing> m_standing;
+  v1::JobCounts m_standing_jobs;
+  std::set<std::string> m_with_diagnostics;
   std::set<std::string> m_failing;
   std::optional<Clock::time_point> m_round_start;
   v1::JobCounts m_round;

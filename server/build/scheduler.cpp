@@ -32,13 +32,14 @@ Scheduler::Scheduler(EngineSettings settings, const Services& services, std::sha
       m_services(services),
       m_planner(m_settings.root, m_settings.output_folder, services.index),
       m_reporter(std::move(events)),
+      m_survey(m_settings.root),
       m_processors(m_settings.threads) {}
 
 void Scheduler::notice(const std::set<std::string>& paths) { refresh(paths, Scope::sources); }
 
 // A build trusts no hint, and so sees every save made before it.
-void Scheduler::build(std::shared_ptr<EventLog> log) {
-  m_reporter.begin_build(std::move(log));
+void Scheduler::build(std::shared_ptr<EventLog> log, const v1::BuildRequest& request) {
+  m_reporter.begin_build(std::move(log), request);
   refresh({""}, Scope::sources_and_outputs);
 }
 
@@ -85,12 +86,17 @@ void Scheduler::stop() {
   m_reporter.close();
 }
 
-void Scheduler::save_state() { m_services.cache.save(m_services.index.take_changes(), m_removed_sources); }
+void Scheduler::save_state() {
+  m_services.cache.save(m_services.index.take_changes(), m_removed_sources);
+  save_snapshot();
+}
 
 void Scheduler::refresh(const std::set<std::string>& paths, Scope scope) {
   if (m_is_stopped) return;
   m_reporter.begin_round();
-  const bool is_everything = reload_manifest() || paths.contains("");
+  const bool is_first = !m_outputs;
+  const bool has_new_manifest = reload_manifest();
+  const bool is_everything = has_new_manifest || paths.contains("");
   if (m_planner.manifest() == nullptr) {
     // Nothing is built or pruned until the manifest is mended.
     park_all();
@@ -100,12 +106,20 @@ void Scheduler::refresh(const std::set<std::string>& paths, Scope scope) {
   // Each build tries again with a cache that lacked a token, since the user may have logged in.
   if (m_team_address != m_planner.manifest()->remote || (!m_team_warnings.empty() && is_everything))
     meet_team(*m_planner.manifest());
-  const Priority priority = is_everything || paths.size() > k_most_urgent_paths ? Priority::normal : Priority::urgent;
-  for (const std::string& path : is_everything ? std::set<std::string>{""} : paths) {
-    replan(path, priority);
-    recheck_dependents(path, scope, priority);
+  const Priority priority = paths.size() > k_most_urgent_paths ? Priority::normal : Priority::urgent;
+  const bool is_restored = is_first && restore();
+  if (is_first && m_settings.is_long_lived) {
+    wake();
+    m_reporter.announce_restored();
   }
-  if (!is_everything) {
+  if (is_everything) {
+    look_at_everything(is_first ? Scope::sources_and_outputs : scope, has_new_manifest && !is_restored);
+  } else {
+    wake();
+    for (const std::string& path : paths) {
+      replan(path, priority);
+      recheck_dependents(path, scope, priority);
+    }
     for (const std::string& source : m_with_unwatched_inputs) recheck(m_units.at(source), scope, priority);
   }
   // A folder that was moved in is announced without its files.
@@ -144,7 +158,6 @@ bool Scheduler::reload_manifest() {
 }
 
 void Scheduler::replan(const std::string& start, Priority priority) {
-  std::map<std::string, Assignment> found = m_planner.scan(start);
   std::set<std::string> gone;
   for_each_within(m_units, start, start, [&](const auto& entry) { gone.insert(entry.first); });
   if (start.empty()) {
@@ -152,6 +165,7 @@ void Scheduler::replan(const std::string& start, Priority priority) {
     const os::FolderLock lock = m_outputs->lock();
     for (std::string& source : m_outputs->sources()) gone.insert(std::move(source));
   }
+  std::map<std::string, Assignment> found = m_planner.scan(start, m_outputs->ledger());
   for (const std::string& source : gone) {
     if (!found.contains(source) && !m_planner.may_be_hidden(source)) remove(source);
   }

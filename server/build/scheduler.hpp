@@ -11,12 +11,13 @@
 #include "server/build/output_folder.hpp"
 #include "server/build/planner.hpp"
 #include "server/build/reporter.hpp"
+#include "server/build/survey.hpp"
 #include "worker/jobs/gate.hpp"
 
 namespace sinew::build {
 
 // Decides what to build and when, and puts results in place. Everything here runs on the coordinating thread.
-// Reacting to changes is in scheduler.cpp, and to results in scheduler_results.cpp.
+// Reacting to changes is in scheduler.cpp; finding them, results and snapshots each have a file beside it.
 class Scheduler {
  public:
   struct Services {
@@ -29,7 +30,7 @@ class Scheduler {
   Scheduler(EngineSettings settings, const Services& services, std::shared_ptr<EventLog> events);
 
   void notice(const std::set<std::string>& paths);
-  void build(std::shared_ptr<EventLog> log);
+  void build(std::shared_ptr<EventLog> log, const v1::BuildRequest& request);
   void cancel(const std::shared_ptr<EventLog>& log);
   void add_subscriber();
   void remove_subscriber() { --m_subscribers; }
@@ -82,6 +83,14 @@ class Scheduler {
   void set_phase(Unit& unit, Unit::Phase phase);
   void set_inputs(Unit& unit, std::vector<Observation> inputs);
 
+  void look_at_everything(Scope scope, bool is_plan_new);
+  std::vector<std::string> find_suspects(Scope scope) const;
+
+  std::string snapshot_key() const;
+  bool restore();
+  void wake();  // Before a unit is started, or a path is planned.
+  void save_snapshot();
+
   void finish(const std::string& source, const std::stop_token& run, std::shared_ptr<Outcome> outcome);
   bool reads_outputs(const Outcome& outcome) const;
   void release_held();
@@ -100,6 +109,7 @@ class Scheduler {
   Planner m_planner;
   Reporter m_reporter;
   Claims m_claims;
+  Survey m_survey;
   jobs::Gate m_processors;
   Team m_team;
   std::optional<std::string> m_team_address;  // The manifest's, when the team was joined.
@@ -117,6 +127,8 @@ class Scheduler {
   size_t m_subscribers = 0;
   size_t m_dropped = 0;
   bool m_has_worked = false;  // Since the state was last saved.
+  bool m_is_awake = false;
+  bool m_is_snapshot_stale = false;
   bool m_has_project_report = false;
   bool m_is_check_queued = false;
   bool m_is_stopped = false;

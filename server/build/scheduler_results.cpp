@@ -20,7 +20,7 @@ void Scheduler::finish(const std::string& source, const std::stop_token& run, st
   if (reads_outputs(*unit.outcome) || !m_claims.possible_rivals(unit.assignment).empty()) {
     set_phase(unit, Unit::Phase::held);
   } else {
-    const std::set<std::string> affected = m_claims.claim(source, unit.outcome->outputs);
+    const std::set<std::string> affected = m_claims.claim(source, unit.outcome->output_names());
     commit(unit);
     restart(affected);
   }
@@ -40,7 +40,8 @@ void Scheduler::release_held() {
   std::vector<std::string> sources(m_held.begin(), m_held.end());
   std::ranges::stable_partition(sources, [&](const std::string& s) { return !reads_outputs(*m_units.at(s).outcome); });
   std::set<std::string> affected;
-  for (const std::string& source : sources) affected.merge(m_claims.claim(source, m_units.at(source).outcome->outputs));
+  for (const std::string& source : sources)
+    affected.merge(m_claims.claim(source, m_units.at(source).outcome->output_names()));
   for (const std::string& source : sources) {
     affected.erase(source);
     if (Unit& unit = m_units.at(source); unit.phase == Unit::Phase::held) commit(unit);
@@ -148,7 +149,7 @@ void Scheduler::report(const std::string& source, const Outcome& outcome, const 
 }
 
 Diagnostics Scheduler::tidy_outputs() {
-  if (!m_outputs) return {};
+  if (!m_outputs || !m_is_awake) return {};
   const os::FolderLock lock = m_outputs->lock();
   return m_outputs->tidy();
 }

@@ -189,6 +189,29 @@ std::vector<KnownFile> Cache::known_files() {
   return files;
 }
 
+bool Cache::read_snapshot(v1::Snapshot& snapshot) {
+  bool is_sound = false;
+  use(Intent::read, [&](Database& database) {
+    Rows rows = database.query("SELECT checksum, record FROM snapshot");
+    const std::string_view record = rows.next() ? rows.bytes(1) : "";
+    is_sound = !record.empty() && rows.bytes(0) == Digest::of(record).bytes() &&
+               snapshot.ParseFromArray(record.data(), static_cast<int>(record.size()));
+  });
+  return is_sound;
+}
+
+void Cache::write_snapshot(const v1::Snapshot& snapshot) {
+  const std::string record = snapshot.SerializeAsString();
+  use(Intent::write, [&](Database& database) {
+    Database::Transaction transaction(database);
+    database.run("DELETE FROM snapshot");
+    if (record.size() < m_limit / 4)
+      database.run("INSERT INTO snapshot VALUES (?, ?)", Digest::of(record).bytes(), record);
+    evict(database, m_limit);
+    transaction.commit();
+  });
+}
+
 void Cache::save(std::span<const KnownFile> files, std::span<const std::string> removed_sources) {
   use(Intent::write, [&](Database& database) {
     Database::Transaction transaction(database);

@@ -58,6 +58,10 @@ class Cache {
 
   std::vector<KnownFile> known_files();
 
+  // False if there is none.
+  bool read_snapshot(v1::Snapshot& snapshot);
+  void write_snapshot(const v1::Snapshot& snapshot);
+
   // Writes what was put off so that look-ups need not write: the times of use, and these changes.
   void save(std::span<const KnownFile> files, std::span<const std::string> removed_sources);
 

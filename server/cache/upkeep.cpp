@@ -106,6 +106,7 @@ v1::TidyResponse tidy(Database& database, const v1::TidyRequest& request, uint64
   if (request.purge_all())
     dropped = drop_unused_since(database, INT64_MAX) + database.changes("DELETE FROM quarantine");
   Database::Transaction transaction(database);
+  database.run("DELETE FROM snapshot");  // Or outputs that came from a purged result would stay.
   response.set_dropped(response.dropped() + dropped + evict(database, limit));
   database.run("PRAGMA incremental_vacuum");
   transaction.commit();

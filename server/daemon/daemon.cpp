@@ -1,5 +1,6 @@
 #include "server/daemon/daemon.hpp"
 
+#include <absl/cleanup/cleanup.h>
 #include <spdlog/sinks/rotating_file_sink.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
@@ -49,11 +50,20 @@ void run(const Settings& settings) {
                                          : spdlog::stderr_logger_mt("sinewd");
   log->flush_on(spdlog::level::info);
 
-  build::Engine engine(
-      {settings.root, settings.output_folder, settings.threads, build::Mode::write, true, {settings.remote}});
-  const watch::Watcher watcher(
+  std::atomic<watch::Watcher*> started = nullptr;
+  const auto take_touched = [&] { return started != nullptr ? started.load()->take_touched() : std::nullopt; };
+  build::Engine engine({settings.root,
+                        settings.output_folder,
+                        settings.threads,
+                        build::Mode::write,
+                        true,
+                        {settings.remote},
+                        take_touched});
+  watch::Watcher watcher(
       settings.root, settings.polls ? watch::Watcher::Method::polling : watch::Watcher::Method::automatic,
       [&](const std::set<std::string>& paths) { engine.notice(paths); }, os::request_stop);
+  started = &watcher;
+  const absl::Cleanup before_watcher_goes = [&] { engine.stop(); };
   engine.notice({""});
   web::Inspector inspector(engine);
   const rpc::Server server(engine, {files.socket, [&] { return watcher.is_polling(); }, os::request_stop,

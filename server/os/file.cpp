@@ -68,6 +68,18 @@ std::optional<FileStamp> stamp_of(const std::string& path) {
   return to_stamp(status);
 }
 
+std::optional<FileStamp> stamp_within(const Descriptor& folder, const char* name) {
+  struct stat status{};
+  if (::fstatat(folder.get(), name, &status, 0) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return to_stamp(status);
+}
+
+std::optional<FileStamp> folder_stamp(const std::string& path) {
+  struct stat status{};
+  if (::lstat(path.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) return std::nullopt;
+  return to_stamp(status);
+}
+
 std::optional<int64_t> folder_identity(const std::string& path) {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) return std::nullopt;

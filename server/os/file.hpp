@@ -48,6 +48,10 @@ enum class FileType : uint8_t { missing, file, folder, link, other };
 
 // Nothing unless `path` leads to a regular file.
 std::optional<FileStamp> stamp_of(const std::string& path);
+std::optional<FileStamp> stamp_within(const Descriptor& folder, const char* name);
+
+// Nothing unless `path` is itself a folder.
+std::optional<FileStamp> folder_stamp(const std::string& path);
 
 // Differs between two folders that had the same path. Nothing unless `path` leads to a folder.
 std::optional<int64_t> folder_identity(const std::string& path);

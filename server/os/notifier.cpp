@@ -30,7 +30,7 @@ ChangeNotifier::Change::Kind kind_of(uint32_t mask) {
 
 // Without an inotify instance, `watch` fails and `wait` only sleeps, which is what a poller needs.
 ChangeNotifier::ChangeNotifier()
-    : m_events(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC)), m_interrupt(::eventfd(0, EFD_CLOEXEC)) {
+    : m_events(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC)), m_interrupt(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
   if (!m_interrupt) fail("make", "an event descriptor");
 }
 
@@ -57,10 +57,14 @@ std::optional<int> ChangeNotifier::watch(const std::string& folder) {
 
 void ChangeNotifier::unwatch(int watch) { ::inotify_rm_watch(m_events.get(), watch); }
 
-std::vector<ChangeNotifier::Change> ChangeNotifier::wait(std::optional<std::chrono::milliseconds> limit) {
+void ChangeNotifier::wait(std::optional<std::chrono::milliseconds> limit) {
   std::array<pollfd, 2> sources = {{{m_events.get(), POLLIN, 0}, {m_interrupt.get(), POLLIN, 0}}};
   ::poll(sources.data(), sources.size(), limit ? static_cast<int>(limit->count()) : -1);
+  eventfd_t interrupts = 0;
+  if (sources[1].revents != 0) ::eventfd_read(m_interrupt.get(), &interrupts);
+}
 
+std::vector<ChangeNotifier::Change> ChangeNotifier::take() {
   std::vector<Change> changes;
   std::array<char, 16'384> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   const ssize_t size = ::read(m_events.get(), buffer.data(), buffer.size());

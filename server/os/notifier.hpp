@@ -37,7 +37,10 @@ class ChangeNotifier {
   void unwatch(int watch);
 
   // Returns early for `interrupt`. Without a limit, an idle caller uses no processor time.
-  std::vector<Change> wait(std::optional<std::chrono::milliseconds> limit);
+  void wait(std::optional<std::chrono::milliseconds> limit);
+
+  // Some of those that have happened; none only if there are none.
+  std::vector<Change> take();
   void interrupt();
 
  private:

@@ -195,6 +195,7 @@ void keep_free_memory() {
   // NOLINTBEGIN(concurrency-mt-unsafe): called before any thread starts
   ::mallopt(M_MMAP_THRESHOLD, 1 << 20);
   ::mallopt(M_TRIM_THRESHOLD, 8 << 20);
+  ::mallopt(M_TOP_PAD, 1 << 20);
   // NOLINTEND(concurrency-mt-unsafe)
 }
 

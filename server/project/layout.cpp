@@ -4,7 +4,6 @@
 #include <array>
 #include <vector>
 
-#include "server/os/file.hpp"
 #include "worker/base/path.hpp"
 
 namespace sinew::project {
@@ -52,6 +51,13 @@ bool is_ignored(const std::string& root, std::string_view path) {
   return false;
 }
 
+void list(const std::string& root, const std::string& folder,
+          const std::function<void(std::string, os::FileType)>& visit) {
+  os::list_folder(join_path(root, folder), [&](std::string_view name, os::FileType type) {
+    if (std::string path = join_path(folder, name); !is_ignored_entry(root, path)) visit(std::move(path), type);
+  });
+}
+
 void walk(const std::string& root, const std::string& start, const Visitor& visitor) {
   std::vector<std::string> folders;
   const auto visit = [&](std::string path, os::FileType type) {
@@ -79,11 +85,7 @@ void walk(const std::string& root, const std::string& start, const Visitor& visi
     const std::string folder = std::move(folders.back());
     folders.pop_back();
     if (visitor.folder) visitor.folder(folder);
-    attempt(folder, [&] {
-      os::list_folder(join_path(root, folder), [&](std::string_view name, os::FileType type) {
-        if (std::string path = join_path(folder, name); !is_ignored_entry(root, path)) visit(std::move(path), type);
-      });
-    });
+    attempt(folder, [&] { list(root, folder, visit); });
   }
 }
 

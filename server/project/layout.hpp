@@ -5,6 +5,8 @@
 #include <string_view>
 #include <system_error>
 
+#include "server/os/file.hpp"
+
 // Where things are in a project. `root` is always a real path.
 namespace sinew::project {
 
@@ -21,6 +23,10 @@ std::string choose_root(const std::string& given);
 // Whether a path is, or lies in, something that holds no sources: what Unity hides (a name that starts with a dot or
 // ends with a tilde), node_modules, and a Unity project's own working folders.
 bool is_ignored(const std::string& root, std::string_view path);
+
+// Visits what is in one folder and not ignored. Throws std::system_error.
+void list(const std::string& root, const std::string& folder,
+          const std::function<void(std::string path, os::FileType type)>& visit);
 
 struct Visitor {
   std::function<void(const std::string& path)> file;

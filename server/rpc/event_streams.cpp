@@ -44,7 +44,7 @@ class Call {
     }
     await(m_shared, m_method);
     const bool is_build = m_method == Method::build;
-    m_log = is_build ? m_shared.engine.build() : m_shared.engine.subscribe();
+    m_log = is_build ? m_shared.engine.build(m_build_request) : m_shared.engine.subscribe();
     auto reader = std::make_unique<build::EventLog::Reader>(
         m_log, is_build ? std::nullopt : std::optional(m_subscribe_request.cursor()), [this] { send_next(); });
     {

@@ -16,6 +16,7 @@ using Kind = os::ChangeNotifier::Change::Kind;
 constexpr auto k_quiet_time = 100ms;
 constexpr auto k_polling_interval = 300ms;
 constexpr auto k_longest_wait_for_probe = 200ms;
+constexpr size_t k_most_touched = 2000;
 
 }  // namespace
 
@@ -64,13 +65,15 @@ void Watcher::check_that_events_arrive() {
   } catch (const std::system_error&) {
     return;  // A read-only project cannot be tried.
   }
-  const std::vector<os::ChangeNotifier::Change> changes = m_notifier.wait(k_longest_wait_for_probe);
+  m_notifier.wait(k_longest_wait_for_probe);
+  const std::vector<os::ChangeNotifier::Change> changes = m_notifier.take();
   if (changes.empty()) m_is_polling = true;
   for (const auto& change : changes) handle(change);
 }
 
 void Watcher::handle(const os::ChangeNotifier::Change& change) {
   const Clock::time_point now = Clock::now();
+  if (change.is_folder || change.name.empty() || (m_touched && m_touched->size() >= k_most_touched)) m_touched.reset();
   if (change.kind == Kind::overflow) {
     watch_tree("");
     m_due[""] = now;
@@ -79,6 +82,7 @@ void Watcher::handle(const os::ChangeNotifier::Change& change) {
   const auto folder = m_folders.find(change.watch);
   if (folder == m_folders.end() || change.name.starts_with(os::StagedFile::k_prefix)) return;
   const std::string path = join_path(folder->second, change.name);
+  if (m_touched) m_touched->insert(path);
   if (change.kind == Kind::unwatched) m_folders.erase(folder);
   if (change.is_folder && !change.name.empty()) {
     // It came, went or had its permissions changed. What happens in it while it is not watched, the hint covers.
@@ -105,13 +109,35 @@ std::set<std::string> Watcher::take_due() {
   return paths;
 }
 
+std::optional<std::set<std::string>> Watcher::take_touched() {
+  constexpr int k_most_reads = 100;  // A busy project may never run out of events.
+  const Lock lock(m_mutex);
+  int reads = 0;
+  for (std::vector<os::ChangeNotifier::Change> changes; reads < k_most_reads; ++reads) {
+    changes = m_notifier.take();
+    if (changes.empty()) break;
+    for (const auto& change : changes) handle(change);
+  }
+  if (reads > 0) m_notifier.interrupt();  // The thread has hints to pass on.
+  if (m_is_polling || reads == k_most_reads) m_touched.reset();
+  return std::exchange(m_touched, std::set<std::string>());
+}
+
 void Watcher::run() {
+  std::optional<std::chrono::milliseconds> limit = 0ms;
   while (!m_is_stopping) {
-    if (m_is_polling) m_due.try_emplace("", Clock::now() + k_polling_interval);
-    for (const auto& change : m_notifier.wait(time_to_wait())) handle(change);
+    m_notifier.wait(limit);
     // The system announces a deleted folder only once no file in it is open, and the cache is, so look at every wake.
     if (os::folder_identity(m_root) != m_root_identity) return m_on_lost();
-    if (const std::set<std::string> paths = take_due(); !paths.empty()) m_notice(paths);
+    std::set<std::string> paths;
+    {
+      const Lock lock(m_mutex);
+      for (const auto& change : m_notifier.take()) handle(change);
+      paths = take_due();
+      if (m_is_polling) m_due.try_emplace("", Clock::now() + k_polling_interval);
+      limit = time_to_wait();
+    }
+    if (!paths.empty()) m_notice(paths);
   }
 }
 

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "server/os/notifier.hpp"
+#include "worker/jobs/mutex.hpp"
 
 namespace sinew::watch {
 
@@ -29,6 +30,10 @@ class Watcher {
 
   bool is_polling() const { return m_is_polling; }
 
+  // The files that have had an event since the last call, up to this very moment. Nothing if that is not known, as at
+  // the first call. For any thread.
+  std::optional<std::set<std::string>> take_touched();
+
  private:
   using Clock = std::chrono::steady_clock;
 
@@ -48,7 +53,8 @@ class Watcher {
   std::atomic<bool> m_is_polling;
   std::atomic<bool> m_is_stopping = false;
 
-  // The watcher's thread alone uses these, once it has started.
+  Mutex m_mutex;  // Guards the rest, and taking from the notifier, once the thread has started.
+  std::optional<std::set<std::string>> m_touched;
   std::map<int, std::string> m_folders;            // By watch.
   std::map<std::string, Clock::time_point> m_due;  // When to pass each path on.
 

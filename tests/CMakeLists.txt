@@ -6,9 +6,9 @@ target_link_libraries(sinew_test_support PUBLIC sinew_build sinew_dsl sinew_fbx 
                                                 nlohmann_json::nlohmann_json)
 target_compile_options(sinew_test_support PUBLIC -O0) # Tests spend their time in the code under test.
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS server/*.cpp worker/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS server/*.cpp worker/*.cpp fuzz/*_test.cpp)
 add_executable(sinew-tests ${sources})
-target_link_libraries(sinew-tests PRIVATE sinew_test_support sinew_crab sinew_graphviz sinew_rhai PkgConfig::hwy)
+target_link_libraries(sinew-tests PRIVATE sinew_test_support sinew_fuzz_targets sinew_crab sinew_graphviz sinew_rhai PkgConfig::hwy)
 add_test(NAME unit COMMAND sinew-tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 # A program of its own, since it replaces the allocator to count with it.

@@ -44,8 +44,9 @@ std::vector<std::string> Scheduler::find_suspects(Scope scope) const {
     const std::string_view path = std::string_view(output.path).substr(m_settings.root.size() + 1);
     return m_survey.knows(folder_of(path)) && (touched->empty() || !touched->contains(std::string(path)));
   };
-  const auto is_as_seen = [&](const Unit& unit, os::StampReader& stamp_of) {
+  const auto is_as_seen = [&](const std::string& source, const Unit& unit, os::StampReader& stamp_of) {
     const auto is_same = [&](const Observation& seen) {
+      if (!seen.stamp && seen.path == source) return false;  // It went while it was being built.
       if (!seen.stamp && m_survey.is_unchanged(folder_of(seen.path)) && !seen.path.starts_with('/')) return true;
       return seen.is_settled && stamp_of(seen.path) == seen.stamp;
     };
@@ -58,7 +59,7 @@ std::vector<std::string> Scheduler::find_suspects(Scope scope) const {
   const auto find_from = [&](auto entry, std::vector<std::string>& found) {
     os::StampReader stamp_of(m_settings.root);
     for (; taken++ < m_units.size(); ++entry) {
-      if (!is_as_seen(entry->second, stamp_of)) found.push_back(entry->first);
+      if (!is_as_seen(entry->first, entry->second, stamp_of)) found.push_back(entry->first);
     }
   };
   std::vector<std::string> early;

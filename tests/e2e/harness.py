@@ -6,6 +6,7 @@ import json
 import os
 import queue
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
@@ -134,6 +135,10 @@ class Project(contextlib.ExitStack):
                               text=True, timeout=PATIENCE, env={**os.environ, **(env or {})}, **options)
         assert done.returncode == status, f"exit status {done.returncode}, not {status}:\n{done.stdout}{done.stderr}"
         return done
+
+    def query(self, sql):
+        with contextlib.closing(sqlite3.connect(self / ".sinew/cache.db", isolation_level=None)) as database:
+            return database.execute(sql).fetchall()
 
     def json(self, *arguments, status=0):
         return [json.loads(line) for line in self.run(*arguments, "--json", status=status).stdout.splitlines()]

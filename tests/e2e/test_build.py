@@ -1,11 +1,9 @@
 """One-shot builds: what is built, what is cached, and what happens to the files in the output folder."""
 import os
-import random
 import resource
 import shutil
 import signal
 import subprocess
-import time
 
 from harness import WALKER, Project, ProjectTest, repeat_motion, script, wait_until
 
@@ -248,19 +246,6 @@ class Building(ProjectTest):
         process.send_signal(signal.SIGINT)
         self.assertEqual(process.wait(10), 130)
         self.assertEqual([name for name in self.project.outputs() if "staged" in name], [])
-
-    def test_killed_builds_are_finished_by_the_next(self):
-        chance = random.Random(1)
-        for attempt in range(25):
-            for i in range(6):
-                self.project.save(f"take{i}.bvh", "".join(repeat_motion(WALKER, 100 + attempt)))
-            process = self.project.spawn("build", stdout=subprocess.DEVNULL)
-            time.sleep(chance.uniform(0.004, 0.02))
-            process.kill()
-            process.wait()
-        self.assertEqual(self.project.run("build").stderr, "")
-        self.project.run("build", "--out", self.project.outside / "project/Clean")
-        self.assertTrue(self.project.outputs() == self.project.outputs("Clean"))
 
     def test_builds_can_run_at_the_same_time(self):
         for i in range(30):

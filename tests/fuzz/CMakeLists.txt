@@ -1,0 +1,13 @@
+add_library(sinew_fuzz_targets STATIC targets.cpp)
+target_link_libraries(sinew_fuzz_targets PUBLIC sinew_jobs PRIVATE sinew_dsl sinew_rhai PkgConfig::zstd)
+target_compile_definitions(sinew_fuzz_targets PRIVATE SINEW_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
+
+if(SINEW_SANITIZERS MATCHES fuzzer)
+  add_custom_target(sinew-fuzzers)
+  foreach(name bvh fbx gltf ms3d packed rhai tallow unity)
+    add_executable(sinew-fuzz-${name} main.cpp)
+    target_compile_definitions(sinew-fuzz-${name} PRIVATE SINEW_TARGET="${name}")
+    target_link_libraries(sinew-fuzz-${name} PRIVATE sinew_fuzz_targets -fsanitize=fuzzer)
+    add_dependencies(sinew-fuzzers sinew-fuzz-${name})
+  endforeach()
+endif()

@@ -172,6 +172,7 @@ void OutputFolder::prune(const std::string& name, Delivery& delivery) {
     os::remove_file(path);
     delivery.removed.push_back(shown(name));
   }
+  delivery.disowned.push_back(shown(name));
   // A GUID that Sinew cannot derive again stays, or references to the asset would break when its source comes back.
   if (read_guid(m_folder, name) == derive_guid(m_project_name, name)) os::remove_file(path + ".meta");
   m_index.forget(path);

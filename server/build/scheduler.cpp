@@ -13,8 +13,10 @@
 namespace sinew::build {
 namespace {
 
-// A person's save goes ahead of a batch, such as the first build or a checkout.
-constexpr size_t k_most_urgent_paths = 8;
+using Priority = jobs::ThreadPool::Priority;
+
+// A person's save goes ahead of a batch, such as the first build, a checkout or a folder that is moved in.
+Priority unless_batch(Priority priority, size_t count) { return count > 8 ? Priority::normal : priority; }
 
 // Visits the pairs of a sorted container whose first member is the path `start` or lies below it.
 template <typename Container, typename Key, typename Visit>
@@ -106,7 +108,7 @@ void Scheduler::refresh(const std::set<std::string>& paths, Scope scope) {
   // Each build tries again with a cache that lacked a token, since the user may have logged in.
   if (m_team_address != m_planner.manifest()->remote || (!m_team_warnings.empty() && is_everything))
     meet_team(*m_planner.manifest());
-  const Priority priority = paths.size() > k_most_urgent_paths ? Priority::normal : Priority::urgent;
+  const Priority priority = unless_batch(Priority::urgent, paths.size());
   const bool is_restored = is_first && restore();
   if (is_first && m_settings.is_long_lived) {
     wake();
@@ -169,7 +171,7 @@ void Scheduler::replan(const std::string& start, Priority priority) {
   for (const std::string& source : gone) {
     if (!found.contains(source) && !m_planner.may_be_hidden(source)) remove(source);
   }
-  for (auto& [source, assignment] : found) assign(std::move(assignment), priority);
+  for (auto& [source, assignment] : found) assign(std::move(assignment), unless_batch(priority, found.size()));
 }
 
 void Scheduler::assign(Assignment assignment, Priority priority) {
@@ -213,7 +215,7 @@ void Scheduler::recheck_dependents(const std::string& start, Scope scope, Priori
   for_each_within(m_dependents, std::pair(start, std::string()), start, [&](const auto& entry) {
     if (Unit* unit = &m_units.at(entry.second); seen.insert(unit).second) units.push_back(unit);
   });
-  for (Unit* unit : units) recheck(*unit, scope, priority);
+  for (Unit* unit : units) recheck(*unit, scope, unless_batch(priority, units.size()));
 }
 
 void Scheduler::recheck(Unit& unit, Scope scope, Priority priority) {

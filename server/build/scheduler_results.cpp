@@ -30,7 +30,7 @@ void Scheduler::finish(const std::string& source, const std::stop_token& run, st
 // A script's animation store, or a conversion's target, can be something that this build makes.
 bool Scheduler::reads_outputs(const Outcome& outcome) const {
   return outcome.lacks_asset || std::ranges::any_of(outcome.inputs, [&](const Observation& input) {
-           return jobs::is_output(input.path) &&
+           return jobs::is_output(input.path.ends_with(".meta") ? stem_of(input.path) : input.path) &&
                   is_within(join_path(m_settings.root, input.path), m_planner.output_folder());
          });
 }
@@ -114,10 +114,11 @@ void Scheduler::prune(const std::string& source) {
 
 // The engine's own writes can be other jobs' inputs, and a one-shot build has no watcher to say so.
 void Scheduler::announce(const Delivery& delivery) {
-  for (const std::string& path : delivery.removed) recheck_dependents(path, Scope::sources, Priority::normal);
-  for (const v1::Artifact& artifact : delivery.artifacts) {
-    if (artifact.written()) recheck_dependents(artifact.path(), Scope::sources, Priority::normal);
-  }
+  const auto recheck_readers = [&](const std::string& path) {
+    for (const char* ending : {"", ".meta"}) recheck_dependents(path + ending, Scope::sources, Priority::normal);
+  };
+  std::ranges::for_each(delivery.disowned, recheck_readers);
+  for (const v1::Artifact& artifact : delivery.artifacts) recheck_readers(artifact.path());
   if (std::ranges::any_of(delivery.artifacts, &v1::Artifact::written)) look_for_assets_again();
 }
 

@@ -151,6 +151,13 @@ class Building(ProjectTest):
             self.project.run("build", "--check")
         self.assertIn(b"RootT.x", self.project.outputs()["avatar.controller"])
 
+    def test_a_script_that_refers_to_an_output_fails_in_the_build_that_removes_it(self):
+        self.project.save("uses.rhai", script(extra='s0.set_motion(aac.asset("Generated/mocap/walk.anim"));'))
+        self.project.build()
+        (self.project / "mocap/walk.bvh").unlink()
+        (self.project / "Generated/mocap/walk.anim").unlink()
+        self.assertIn("is not there", self.project.run("build", status=1).stderr)
+
     def test_check_fails_for_stale_outputs_and_writes_none(self):
         self.assertEqual([d["message"] for d in self.diagnostics("--check")], ["this output is missing"] * 2)
         self.assertFalse((self.project / "Generated").exists())

@@ -96,6 +96,16 @@ class Api(ProjectTest):
             versions |= set(json.loads(stalled.stdout.readline()).get("message", "").split()[:1])
         self.assertLess(len(versions), 150)  # Those that gRPC had buffered, and the newest.
 
+    def test_a_save_goes_ahead_of_a_folder_that_was_moved_in(self):
+        feed = self.daemon.settled()
+        for i in range(200):
+            self.project.save(f"../batch/{i}.test.rhai", "loop {}")
+        (self.project.outside / "batch").rename(self.project / "batch")
+        wait_until(lambda: self.daemon.status().busy_sources == 200, "the batch is under way")
+        self.project.save("saved.rhai", script())
+        feed.report("saved.rhai")
+        self.assertEqual(self.daemon.status().busy_sources, 200)
+
     def test_a_newer_save_drops_the_job_that_it_makes_stale(self):
         feed = self.daemon.settled()
         self.project.save("avatar.rhai", "loop { }")

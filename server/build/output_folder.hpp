@@ -14,7 +14,7 @@ struct Delivery {
   std::vector<v1::Artifact> artifacts;
   std::vector<std::string> removed;
   std::vector<std::string> disowned;  // Those, and any that were gone already.
-  std::vector<Observation> files;  // The artifacts and their .meta files, as they now are.
+  std::vector<Observation> files;     // The artifacts and their .meta files, as they now are.
   Diagnostics diagnostics;
   bool must_retry = false;  // A file that was right when the worker looked no longer is.
 };

@@ -26,6 +26,9 @@ Cache::~Cache() {
 
 void Cache::set_limit(uint64_t bytes) { m_limit = bytes; }
 
+// The rest is for SQLite's log.
+uint64_t Cache::file_limit() const { return m_limit - std::min(m_limit / 4, uint64_t{5} << 20); }
+
 void Cache::use(Intent intent, const std::function<void(Database&)>& work) {
   const Lock lock(m_mutex);
   if (m_database && !m_database->is_intact()) m_database.reset();
@@ -120,7 +123,7 @@ void Cache::store(const Digest& job, const v1::JobResult& result, std::span<cons
       for (int64_t i = 0; i < std::ssize(blob.chunks); ++i) insert_chunk(database, blob.digest, i, blob.chunks[i]);
     }
     record_uses(database);
-    evict(database, m_limit);
+    evict(database, file_limit());
     transaction.commit();
   });
 }
@@ -207,7 +210,7 @@ void Cache::write_snapshot(const v1::Snapshot& snapshot) {
     database.run("DELETE FROM snapshot");
     if (record.size() < m_limit / 4)
       database.run("INSERT INTO snapshot VALUES (?, ?)", Digest::of(record).bytes(), record);
-    evict(database, m_limit);
+    evict(database, file_limit());
     transaction.commit();
   });
 }
@@ -225,7 +228,7 @@ void Cache::save(std::span<const KnownFile> files, std::span<const std::string> 
       }
     }
     for (const std::string& source : removed_sources) database.run("DELETE FROM history WHERE source = ?", source);
-    evict(database, m_limit);
+    evict(database, file_limit());
     transaction.commit();
   });
   const Lock lock(m_notes_mutex);

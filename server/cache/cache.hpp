@@ -37,7 +37,7 @@ class Cache {
   Cache(const Cache&) = delete;
   Cache& operator=(const Cache&) = delete;
 
-  // In bytes of the file. The least recently used results go to keep within it.
+  // In bytes. The least recently used results go to keep within it.
   void set_limit(uint64_t bytes);
   uint64_t limit() const { return m_limit; }
   uint64_t size();
@@ -75,6 +75,7 @@ class Cache {
   void use(Intent intent, const std::function<void(Database&)>& work);
   void open() ABSL_EXCLUSIVE_LOCKS_REQUIRED(m_mutex);
   void discard_files() ABSL_EXCLUSIVE_LOCKS_REQUIRED(m_mutex);
+  uint64_t file_limit() const;
   void warn(std::string message);
   std::optional<v1::JobResult> load_result(const Digest& key);
   void record_uses(Database& database);

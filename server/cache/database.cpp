@@ -74,6 +74,7 @@ Database::Database(const std::string& path, Schema schema)
   execute(
       "PRAGMA synchronous = OFF; PRAGMA foreign_keys = ON; PRAGMA secure_delete = OFF; PRAGMA cell_size_check = ON;"
       "PRAGMA journal_size_limit = 4194304;");
+  if (schema == Schema::cache) execute("PRAGMA wal_autocheckpoint = 128");  // Pages of 16 KiB.
   if (schema != Schema::cache)
     execute(schema == Schema::records ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
   if (version() < m_migrations.size()) migrate();

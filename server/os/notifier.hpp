@@ -9,7 +9,7 @@
 
 namespace sinew::os {
 
-// The system's announcements of changes in folders. One thread uses it; any may call `interrupt`.
+// The system's announcements of changes in folders. One thread uses it at a time, besides `wait` and `interrupt`.
 class ChangeNotifier {
  public:
   struct Change {

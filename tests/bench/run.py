@@ -193,7 +193,7 @@ def main():
         retargeting(max(captures, key=lambda capture: capture.stat().st_size), models)
         batch(captures)
         daemon(captures)
-        for other in ("page.py", "scale.py", "team_server.py"):
+        for other in ("features.py", "page.py", "scale.py", "team_server.py"):
             subprocess.run([sys.executable, "-B", Path(__file__).with_name(other), *captures], check=True)
         # Memory grows with the number of joints, and with how lively the motion is.
         most_joints = max(captures, key=lambda capture: (capture.read_text().count("JOINT"), capture.stat().st_size))

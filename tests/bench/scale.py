@@ -117,11 +117,11 @@ def long_life(saves):
         daemon = project.daemon()
         feed = daemon.settled()
         for i in range(saves + 1):
-            # Every tenth save is under a new name.
-            if i % 10 == 0 and i > 0:
-                (project / f"a{i // 10 - 1}.rhai").unlink()
-            project.save(f"a{i // 10}.rhai", script(10, i / saves))
-            feed.report(f"a{i // 10}.rhai", api.SourceReport.STATE_BUILT)
+            # Every fourth save is under a new name.
+            if i % 4 == 0 and i > 0:
+                (project / f"a{i // 4 - 1}.rhai").unlink()
+            project.save(f"a{i // 4}.rhai", script(10, i / saves))
+            feed.report(f"a{i // 4}.rhai", api.SourceReport.STATE_BUILT)
             feed.seen.clear()
             if i % (saves // 5) == 0:
                 megabytes = int(Path(f"/proc/{daemon.process.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6

@@ -46,8 +46,11 @@ std::multimap<std::string, std::string> make_seeds() {
       {"tallow", "# A map\nHips = \"Hips\"\nJaw =\n"},
       {"unity", as("humanoid")},
       {"unity", as("generic")},
-      {"unity", "fileFormatVersion: 2\nModelImporter:\n  animations:\n    clipAnimations:\n    - name: A\n      takeName: walker\n      firstFrame: 1\n      lastFrame: 4\n"}};
-  for (auto& [name, content] : run_job("a.rhai", {{"a.rhai", read_file("examples/avatar.rhai")}}).artifacts) seeds.emplace("unity", content);
+      {"unity",
+       "fileFormatVersion: 2\nModelImporter:\n  animations:\n    clipAnimations:\n    - name: A\n      takeName: "
+       "walker\n      firstFrame: 1\n      lastFrame: 4\n"}};
+  for (auto& [name, content] : run_job("a.rhai", {{"a.rhai", read_file("examples/avatar.rhai")}}).artifacts)
+    seeds.emplace("unity", content);
   return seeds;
 }
 

@@ -27,7 +27,8 @@ namespace {
 constexpr size_t k_most_poses = 20'000;
 
 const std::string& walker() {
-  static const std::string k_text = (std::ostringstream() << std::ifstream(SINEW_EXAMPLES "/mocap/walker.bvh").rdbuf()).str();
+  static const std::string k_text =
+      (std::ostringstream() << std::ifstream(SINEW_EXAMPLES "/mocap/walker.bvh").rdbuf()).str();
   return k_text;
 }
 
@@ -68,7 +69,10 @@ class Trial {
     jobs::check_graph(graph, {}, nullptr, jobs::Depth::own_clips, m_context);
     graph = lower_for_unity(std::move(graph), false);
     StringSink sink;
-    unity::write_graph(graph, {"out", [&](const std::string&) -> ByteSink& { return sink; }, [](const std::string&) { return std::string(32, 'a'); }}, m_sources);
+    unity::write_graph(graph,
+                       {"out", [&](const std::string&) -> ByteSink& { return sink; },
+                        [](const std::string&) { return std::string(32, 'a'); }},
+                       m_sources);
     const auto is_long = [](const controller::Clip& clip) { return !(last_time(clip) < 100); };
     if (!graph.has_controller || std::ranges::any_of(graph.clips, is_long)) return;
     jobs::Surroundings nowhere;
@@ -94,7 +98,8 @@ std::string pack_sections(std::string_view sections) {
 }
 
 void feed_unity(const std::string& bytes) {
-  if (bytes.find("fileFormatVersion") != std::string::npos) return Trial("walker.bvh.meta", bytes).convert("walker.bvh");
+  if (bytes.find("fileFormatVersion") != std::string::npos)
+    return Trial("walker.bvh.meta", bytes).convert("walker.bvh");
   if (bytes.find("\nGameObject:") != std::string::npos) {
     unity::read_prefab(unity::AssetFile(bytes, "a.prefab"), {});
   } else if (bytes.find("!u!74 &7400000") < 80) {
@@ -117,7 +122,9 @@ bool feed(std::string_view target, const std::string& bytes) try {
   } else if (target == "tallow" && bytes.starts_with('#')) {
     Trial("walker.bonemap", bytes).convert("walker.bvh");
   } else {
-    const std::string path = target == "tallow" ? "a.tanim" : "a." + std::string(target == "gltf" && bytes.starts_with("glTF") ? "glb" : target);
+    const std::string path = target == "tallow"
+                                 ? "a.tanim"
+                                 : "a." + std::string(target == "gltf" && bytes.starts_with("glTF") ? "glb" : target);
     Trial(path, bytes).convert(path);
   }
   return true;

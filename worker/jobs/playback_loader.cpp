@@ -80,6 +80,17 @@ std::string usual_model(const Graph& graph, const Options& options) {
   return {};
 }
 
+std::shared_ptr<const runtime::LooseClip> loosen(Asset& asset, const ClipPlan& plan) {
+  const rig::Clip& take = asset.model.clips[plan.take];
+  bool is_smooth = false;
+  rig::for_each_channel(
+      take, [&](const rig::Channel& channel) { is_smooth |= channel.interpolation == rig::Interpolation::cubic; });
+  const humanoid::Character* character = asset.find_character();
+  return std::make_shared<runtime::LooseClip>(asset.path, asset.model.skeleton, cut(take, plan),
+                                              is_smooth ? rig::Interpolation::cubic : rig::Interpolation::linear,
+                                              character != nullptr ? std::optional(*character) : std::nullopt);
+}
+
 }  // namespace
 
 void play_only(Graph& graph, const std::vector<controller::Index>& clips) {
@@ -110,7 +121,6 @@ Options rig_options(Surroundings& surroundings, const std::string& model) {
 Graph PlaybackLoader::read_controller(const std::string& path, const std::string& override, size_t depth) {
   constexpr size_t k_deepest_override = 8;
   if (depth > k_deepest_override) throw InputError("limit", {path}, "this override controller overrides itself");
-  if (is_model(path) && override.empty()) return states_for_clips(path);
   const bool is_script = extension_of(path) == ".rhai";
   Graph graph =
       is_script ? read_script(path, m_context) : unity::read_graph(m_context.sources, path, m_context.diagnostics);
@@ -147,24 +157,21 @@ Graph PlaybackLoader::read_controller(const std::string& path, const std::string
   return base;
 }
 
-Graph PlaybackLoader::states_for_clips(const std::string& path) {
+PlaybackLoader::Gathered PlaybackLoader::read_takes(const scenario::Casting& casting) {
+  const std::string& path = casting.controller;
   const Options options = m_surroundings.options_of(path, JobKind::conversion);
-  const Asset asset(m_context, path, rig_options(m_surroundings, path));
-  Graph graph{.system_name = {std::string(stem_of(path)), {path}}};
-  graph.avatar.push_back({path, {path}});
+  Asset asset(m_context, path, rig_options(m_surroundings, path));
+  Gathered gathered{
+      {.system_name = {std::string(stem_of(path)), {path}}}, path, casting.model.empty() ? path : casting.model};
   std::vector<controller::Index> clips;
-  for (const ClipPlan& plan : plan_clips(asset, {}, m_context.diagnostics)) {
-    controller::Clip clip{{plan.name, {path}}};
-    clip.model = path;
-    clip.options = {controller::Field::Kind::map};
-    clip.options.set("clip", plan.name);
-    for (const auto& [key, value] : {std::pair("format", "generic"), {"tolerance", "0"}, {"interpolation", "linear"}})
-      clip.options.set(key, value);
-    if (options.get<bool>("loop") || options.get<std::string>("wrap") == "loop") clip.options.set("wrap", "loop");
-    clips.push_back(append(graph.clips, std::move(clip)));
+  for (ClipPlan& plan : plan_clips(asset, {}, m_context.diagnostics)) {
+    if (options.get<bool>("loop") || options.get<std::string>("wrap") == "loop")
+      plan.timing.playback.wrap = rig::Wrap::loop;
+    clips.push_back(append(gathered.graph.clips, {{plan.name, {path}}}));
+    gathered.takes[clips.back()] = loosen(asset, plan);
   }
-  play_only(graph, clips);
-  return graph;
+  play_only(gathered.graph, clips);
+  return gathered;
 }
 
 runtime::Figure PlaybackLoader::read_figure(const std::string& path, const Graph& graph, bool has_springs,
@@ -206,6 +213,7 @@ std::shared_ptr<const runtime::Program> PlaybackLoader::program(const scenario::
 }
 
 PlaybackLoader::Gathered PlaybackLoader::read(const scenario::Casting& casting) {
+  if (is_model(casting.controller) && casting.override.empty()) return read_takes(casting);
   const Options options = m_surroundings.options_of(casting.controller, JobKind::controller);
   Graph graph =
       lower_for_unity(read_controller(casting.controller, casting.override, 0), options.get<bool>("write_defaults"));
@@ -221,7 +229,7 @@ std::shared_ptr<const runtime::Program> PlaybackLoader::prepare(Gathered gathere
   live.set_all(effects);
   rig::Model subject;
   rig::Quat upright = rig::k_identity;
-  runtime::ProgramSettings settings{.playable = playable};
+  runtime::ProgramSettings settings{.playable = playable, .takes = std::move(gathered.takes)};
   if (!model.empty()) settings.figure = read_figure(model, graph, live.get<bool>("spring_bones"), subject, upright);
   settings.effects = [&](const runtime::Figure& figure) {
     if (!has_effects(live)) return procedural::Effects();
@@ -238,14 +246,7 @@ std::shared_ptr<const runtime::Program> PlaybackLoader::prepare(Gathered gathere
 std::shared_ptr<const runtime::LooseClip> PlaybackLoader::clip(const std::string& path, const std::string& name) {
   Asset asset(m_context, path, rig_options(m_surroundings, path));
   const ClipPlan plan = select_plan(asset, plan_clips(asset, {}, m_context.diagnostics), name, {});
-  const rig::Clip& take = asset.model.clips[plan.take];
-  bool is_smooth = false;
-  rig::for_each_channel(
-      take, [&](const rig::Channel& channel) { is_smooth |= channel.interpolation == rig::Interpolation::cubic; });
-  const humanoid::Character* character = asset.find_character();
-  return std::make_shared<runtime::LooseClip>(path, asset.model.skeleton, cut(take, plan),
-                                              is_smooth ? rig::Interpolation::cubic : rig::Interpolation::linear,
-                                              character != nullptr ? std::optional(*character) : std::nullopt);
+  return loosen(asset, plan);
 }
 
 }  // namespace sinew::jobs

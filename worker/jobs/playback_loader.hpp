@@ -20,6 +20,7 @@ class PlaybackLoader final : public scenario::Loader {
     controller::Graph graph;  // Lowered, with all that it plays.
     std::string controller;
     std::string model;
+    runtime::Takes takes;
   };
   Gathered read(const scenario::Casting& casting);
   std::shared_ptr<const runtime::Program> prepare(Gathered gathered, size_t playable = 1);
@@ -31,7 +32,7 @@ class PlaybackLoader final : public scenario::Loader {
 
  private:
   controller::Graph read_controller(const std::string& path, const std::string& override, size_t depth);
-  controller::Graph states_for_clips(const std::string& path);
+  Gathered read_takes(const scenario::Casting& casting);
   // Also gives what effects need of the model.
   runtime::Figure read_figure(const std::string& path, const controller::Graph& graph, bool has_springs,
                               rig::Model& model, rig::Quat& upright);

@@ -86,14 +86,15 @@ Curves LooseClip::curves_of(const Layout& layout, const rig::Clip& clip, Interpo
                                   {joints, figure.character ? &*figure.character : nullptr});
   Curves curves{
       {.length = clip.duration, .events = clip.events, .root_path = root_path_on(figure, match.size_ratio())}};
+  const bool is_own = figure.file == m_file && joints.size() == m_skeleton.size();  // Whose names may repeat.
   const bool are_humanoids = m_character && figure.character;
-  const bool is_same_skeleton = match.is_same_skeleton(m_clip);
+  const bool is_same_skeleton = is_own || match.is_same_skeleton(m_clip);
   if (!are_humanoids && !is_same_skeleton) {
     throw InputError("missing-joint", {m_file},
                      "the clip is not for this figure's skeleton, and they are not both humanoids");
   }
 
-  rig::Clip moved = is_same_skeleton ? match.transfer(clip) : rig::timing_of(clip);
+  rig::Clip moved = is_own ? clip : (is_same_skeleton ? match.transfer(clip) : rig::timing_of(clip));
   if (are_humanoids && (layout.fit || !is_same_skeleton)) {
     const humanoid::MuscleClip muscles =
         to_muscles(m_skeleton, clip, m_character->avatar, m_character->origin.placement);
@@ -119,6 +120,13 @@ Curves LooseClip::curves_of(const Layout& layout, const rig::Clip& clip, Interpo
     curves.set_number(layout.find_channel(figure.paths[track.joint], name)->slot,
                       splines_of(track.weight, clip.frame_rate, interpolation)[0].scaled(100));
   }
+  return curves;
+}
+
+Curves LooseClip::curves_for_state(const Layout& layout) const {
+  Curves curves = curves_of(layout, m_clip, m_interpolation);
+  curves.timeline.loops = m_clip.playback.wrap == rig::Wrap::loop;
+  curves.timeline.cycle_offset = m_clip.playback.cycle_offset;
   return curves;
 }
 

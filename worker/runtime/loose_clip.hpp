@@ -21,6 +21,9 @@ class LooseClip {
   std::shared_ptr<const Clip> fit(const std::shared_ptr<const Program>& program, bool is_additive,
                                   rig::Interpolation interpolation) const;
 
+  // With its own settings, for a state to play. Throws InputError.
+  Curves curves_for_state(const Layout& layout) const;
+
   // The slots of the body's position: the root curves, or the translation of the hips or of the first joint that moves.
   std::optional<std::array<Slot, 3>> body_on(const Layout& layout) const;
 

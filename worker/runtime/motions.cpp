@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "worker/runtime/loose_clip.hpp"
+
 namespace sinew::runtime {
 namespace {
 
@@ -50,7 +52,7 @@ std::vector<const controller::Clip*> played_clips(const controller::Graph& graph
 
 float bounded_speed(double speed) { return static_cast<float>(std::clamp(speed, -k_largest_float, k_largest_float)); }
 
-MotionMaker::MotionMaker(Program& program) : m_program(program) {
+MotionMaker::MotionMaker(Program& program, const Takes& takes) : m_program(program), m_takes(takes) {
   for (const controller::BlendTree& tree : program.graph.blend_trees) program.trees.push_back(tree_of(program, tree));
 }
 
@@ -61,7 +63,10 @@ const Clip* MotionMaker::clip_of(Index index, Variant variant) {
     variant = {.is_additive = variant.is_additive};
   const Clip*& packed = m_clips[{index, variant}];
   if (packed != nullptr) return packed;
-  m_program.clips.push_back(pack(curves_of(m_program.layout, m_program.graph, clip, variant), m_budget, clip.origin));
+  const auto take = m_takes.find(index);
+  Curves curves = take != m_takes.end() ? take->second->curves_for_state(m_program.layout)
+                                        : curves_of(m_program.layout, m_program.graph, clip, variant);
+  m_program.clips.push_back(pack(std::move(curves), m_budget, clip.origin));
   m_program.clips.back().name = clip.name;
   return packed = &m_program.clips.back();
 }

@@ -15,7 +15,7 @@ class MotionMaker {
  public:
   static constexpr size_t k_most_nodes = 2'000'000;
 
-  explicit MotionMaker(Program& program);
+  MotionMaker(Program& program, const Takes& takes);
 
   // Throws InputError.
   const Motion* make(controller::Link link, Variant variant, const Location& user);
@@ -24,6 +24,7 @@ class MotionMaker {
   const Clip* clip_of(Index index, Variant variant);
 
   Program& m_program;
+  const Takes& m_takes;
   std::map<std::pair<controller::Link, Variant>, const Motion*> m_motions;
   std::map<std::pair<Index, Variant>, const Clip*> m_clips;
   ClipBudget m_budget;

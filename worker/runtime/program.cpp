@@ -40,7 +40,7 @@ Program::Program(controller::Graph lowered, ProgramSettings settings)
   add_transitions();
   add_machines_and_states();
   add_behaviours(settings.playable);
-  add_layers();
+  add_layers(settings.takes);
   measure();
   index_names();
   if (procedural::Effects own = settings.effects ? settings.effects(layout.figure) : procedural::Effects();
@@ -133,8 +133,8 @@ void Program::add_behaviours(size_t playable) {
   }
 }
 
-void Program::add_layers() {
-  MotionMaker maker(*this);
+void Program::add_layers(const Takes& takes) {
+  MotionMaker maker(*this, takes);
   std::vector<std::vector<Index>> states_of(layers.size());
   for (Index state = 0; state < states.size(); ++state) states_of[states[state].layer].push_back(state);
   for (Index index = 0; index < layers.size(); ++index) {

@@ -111,10 +111,16 @@ struct Parameter {
   bool is_synced = false;    // By VRChat, which limits its range.
 };
 
+class LooseClip;
+
+// Clips of models that stand in for some of a graph's, by their indices.
+using Takes = std::map<Index, std::shared_ptr<const LooseClip>>;
+
 struct ProgramSettings {
   Figure figure;
   size_t playable = 1;  // Which of VRChat's controllers this is, for layer controls; 1 is FX.
   std::function<procedural::Effects(const Figure&)> effects;  // Is given the figure with all its joints.
+  Takes takes;
 };
 
 class Program {
@@ -163,7 +169,7 @@ class Program {
   void add_transitions();
   void add_machines_and_states();
   void add_behaviours(size_t playable);
-  void add_layers();
+  void add_layers(const Takes& takes);
   void measure();
   void index_names();
 

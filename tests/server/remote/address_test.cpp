@@ -21,6 +21,7 @@ TEST(Addresses, OnlyLoopbackGoesWithoutTls) {
 }
 
 TEST(JobSpecs, CarryEveryKindOfOptionAndItsLine) {
+  const google::protobuf::LogSilencer quiet;
   jobs::Job job{jobs::JobKind::conversion, "a/b.fbx", {}, true, "x@y"};
   const Settings settings = {{"loop", true},
                              {"tolerance", 0.1},

@@ -14,7 +14,22 @@ namespace {
 constexpr std::string_view k_manifest =
     R"(# Goes into the GUIDs of new outputs, to keep them apart from other projects'.
 name = "{}"
-out = "{}"
+{})";
+
+// A Unity project imports only what is in Assets, and is full of models that need no converting.
+constexpr std::string_view k_for_unity = R"(out = "Assets/Generated"
+
+[[rule]]
+sources = "Assets/**/*.rhai"
+out = ""
+
+# [[rule]]
+# sources = "Assets/Mocap/**/*.fbx"
+# out = "Clips"
+# loop = true
+)";
+
+constexpr std::string_view k_for_others = R"(out = "Generated"
 
 # With no rules, every script that makes a controller and every animated humanoid model is built.
 # Once there is a rule, only what the rules name is.
@@ -55,11 +70,14 @@ int init(const Arguments& arguments) {
   if (!is_free(project::k_manifest_name)) throw std::runtime_error(fmt::format("{} has a sinew.toml already", root));
 
   os::make_folders(root);
-  // Unity imports only what is in Assets. A safe file name needs no escapes in TOML.
+  // A safe file name needs no escapes in TOML.
   const bool is_unity_project = !is_free("Assets") && !is_free("ProjectSettings");
   write(project::k_manifest_name, fmt::format(k_manifest, printable(safe_file_name(name_of(root))),
-                                              is_unity_project ? "Assets/Generated" : "Generated"));
-  if (is_free("avatar.rhai")) write("avatar.rhai", k_script);
+                                              is_unity_project ? k_for_unity : k_for_others));
+  const std::string folder = is_unity_project ? "Assets" : "";
+  bool has_script = false;
+  project::walk(root, folder, {.file = [&](const std::string& path) { has_script |= extension_of(path) == ".rhai"; }});
+  if (const std::string path = join_path(folder, "avatar.rhai"); !has_script && is_free(path)) write(path, k_script);
   console::print_error("`sinew build` builds it once, and `sinew watch` on every save\n");
   return console::k_success;
 }

@@ -7,7 +7,6 @@ import pty
 import re
 import shutil
 import subprocess
-import tomllib
 from xml.etree import ElementTree
 
 import jsonschema
@@ -53,10 +52,27 @@ class Commands(ProjectTest):
         self.project.run("init", 'my "new" project', status=1)
         for folder in ("Assets", "ProjectSettings"):
             (self.project / folder).mkdir()
-        self.project.save("avatar.rhai", "mine")
+        self.project.save("Assets/walk.bvh", WALKER)
         self.project.run("init")
-        self.assertEqual((self.project / "avatar.rhai").read_text(), "mine")
-        self.assertEqual(tomllib.loads((self.project / "sinew.toml").read_text())["out"], "Assets/Generated")
+        self.project.build()
+        self.assertEqual(self.project.assets("Assets/Generated"), ["avatar.controller"])
+        (self.project / "sinew.toml").unlink()
+        self.project.save("Assets/avatar.rhai", "mine")
+        self.project.run("init")
+        self.assertEqual((self.project / "Assets/avatar.rhai").read_text(), "mine")
+
+    def test_getting_started_can_be_followed(self):
+        self.project.save("Assets/Mocap/walk.bvh", WALKER)
+        self.project.save("ProjectSettings/ProjectVersion.txt", "")
+        page = (ROOT / "docs/getting-started.md").read_text()
+        for name, language, text in re.findall(r"(?:`(\S+)`:\n\n)?```(\w+)\n(.*?)```", page, re.S):
+            if language != "sh":
+                self.project.save(name, ((self.project / name).read_text() if language == "toml" else "") + text)
+            for words in (line.split("#")[0].split() for line in text.splitlines() if language == "sh"):
+                if words[1] not in ("watch", "ui", "decompile", "adopt"):
+                    self.project.run(*words[1:])
+        self.assertIn("Clips/walk.anim", self.project.assets("Assets/Generated"))
+        self.assertIn('name="the hat comes on"', (self.project / "sinew.xml").read_text())
 
     def test_the_examples_build_and_the_walker_is_its_scripts_output(self):
         shutil.copytree(ROOT / "examples", self.project.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".sinew", "Generated"))

@@ -1,4 +1,4 @@
-"""Each limit of docs/diagnostics.md that a file can pass is refused, within a cap on memory and on processor time."""
+"""The limits of docs/limits.md on files are refused, within a cap on memory and on processor time."""
 import base64
 import json
 import os
@@ -54,7 +54,7 @@ CASES = {
     "alternatives": ("a.rhai", script(extra="let c = step == 0; for i in 0..40 { c = c && (step == i || step > i); }"), "4096"),
     "sub-machines": ("a.rhai", script(extra='let m = layer.sub_machine("M"); for i in 0..1000 { m = m.sub_machine("M"); }'), "64"),
     "a name": ("a.rhai", script(extra=f'layer.state("{"n" * 2000}");'), "1024"),
-    "a behaviour's fields": ("a.rhai", script(extra=f'let f = #{{}}; for i in 0..100 {{ f = #{{ a: f }}; }} s0.behaviour(aac.asset("ok.cs"), f);'), "32"),
+    "a behaviour's fields": ("a.rhai", script(extra='let f = #{}; for i in 0..100 { f = #{ a: f }; } s0.behaviour(aac.asset("ok.cs"), f);'), "32"),
     "tests": ("a.test.rhai", 'for i in 0..20000 { test(`${i}`, || {}); }', "10000"),
     "an update": ("a.test.rhai", scenario('animator("ok.rhai").advance(1e15);'), ""),
     "unfolded trees": ("a.test.rhai", scenario('animator("trees.rhai");'), "2000000"),

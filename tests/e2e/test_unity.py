@@ -44,6 +44,7 @@ class Core(ProjectTest):
     def scenario(self, name):
         for stem in ("a", "歩く b"):
             self.project.save(f"Assets/{stem}.rhai", script())
+        (self.project / "ProjectSettings").mkdir()
         self.addCleanup(self.project.run, "stop")
         done = subprocess.run([DOTNET, self.made / "Scenarios.dll", name, self.project.root, BUILD / "bin/sinew"], capture_output=True, text=True,
                               timeout=3 * PATIENCE, env={**QUIET, "PATH": "", "HOME": str(self.project.outside)})

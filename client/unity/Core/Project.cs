@@ -8,9 +8,6 @@ namespace Sinew.Core
     /// <summary>A Unity project's commands. They wait for the program, and throw SinewException.</summary>
     public sealed class Project
     {
-        // Without a rule, every humanoid model in the project would be converted.
-        const string Manifest = "out = \"Assets/Generated\"\n\n[[rule]]\nsources = \"Assets/**/*.rhai\"\nout = \"\"\n";
-
         /// <summary>The folder that holds Assets.</summary>
         public readonly string Root;
 
@@ -21,10 +18,7 @@ namespace Sinew.Core
 
         public bool IsSetUp => File.Exists(Path.Combine(Root, "sinew.toml"));
 
-        public void SetUp()
-        {
-            if (!IsSetUp) File.WriteAllText(Path.Combine(Root, "sinew.toml"), Manifest);
-        }
+        public void SetUp() => Run("init", ".");
 
         // They are kept in the manifest, so that CI builds what the editor does.
         public Settings ReadSettings() => Configure();

@@ -87,7 +87,8 @@ namespace Sinew.Editor
             EditorGUILayout.HelpBox("Setting up writes a sinew.toml beside Assets that builds every .rhai script.",
                                     MessageType.Info);
             if (!GUILayout.Button("Set up this project")) return;
-            Link.Project.SetUp();
+            Host.Attempt(Link.Project.SetUp);
+            AssetDatabase.Refresh();
             ReadSettings();
         }
 

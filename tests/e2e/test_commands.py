@@ -7,6 +7,7 @@ import pty
 import re
 import shutil
 import subprocess
+import tomllib
 from xml.etree import ElementTree
 
 import jsonschema

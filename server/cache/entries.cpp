@@ -7,6 +7,8 @@
 namespace sinew::cache {
 namespace {
 
+constexpr char k_end_of_path = '\0';
+
 Digest checksum(const Digest& key, std::string_view record) {
   return Hasher().field(key.bytes()).field(record).finish();
 }
@@ -37,7 +39,7 @@ Digest result_key(const Digest& job, const Inputs& inputs) {
 
 std::vector<std::string> paths_in(std::string_view list) {
   std::vector<std::string> paths;
-  while (!list.empty()) paths.emplace_back(take_until(list, {"", 1}));
+  while (!list.empty()) paths.emplace_back(take_until(list, {&k_end_of_path, 1}));
   return paths;
 }
 
@@ -71,7 +73,7 @@ Record read_record(Database& database, const Digest& key) {
 
 void insert_result(Database& database, const Digest& job, const v1::JobResult& result, std::string_view writer) {
   std::string paths;
-  for (const v1::Input& input : result.inputs()) paths.append(input.path()).push_back('\0');
+  for (const v1::Input& input : result.inputs()) paths.append(input.path()).push_back(k_end_of_path);
   const Digest key = result_key(job, result.inputs());
   const std::string record = result.SerializeAsString();
   database.run("DELETE FROM results WHERE key = ?", key.bytes());

@@ -14,7 +14,8 @@ class Listener {
   // Port 0 is any. Throws std::runtime_error if it cannot listen.
   Listener(httplib::Server& server, const std::string& host, int port) : m_server(server), m_port(port) {
     server.set_socket_options(os::reuse_address);  // The library's own would let two programs share a port.
-    if (port == 0 ? (m_port = server.bind_to_any_port(host)) <= 0 : !server.bind_to_port(host, port))
+    if (port == 0) m_port = server.bind_to_any_port(host);
+    if (port == 0 ? m_port <= 0 : !server.bind_to_port(host, port))
       throw std::runtime_error("cannot listen on " + host + ":" + std::to_string(port));
     m_thread = std::jthread([&server] { server.listen_after_bind(); });
     while (!server.is_running()) std::this_thread::yield();  // Until then it would not hear `stop`.

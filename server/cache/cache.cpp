@@ -16,6 +16,19 @@ std::optional<Message> parse(std::string_view bytes) {
   return message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) ? std::optional(message) : std::nullopt;
 }
 
+std::string checksum_of(std::string_view record) { return std::string(Digest::of(record).bytes().substr(0, 8)); }
+
+std::string checksum_of(const KnownFile& file) {
+  const auto& [size, modified, changed, inode] = file.stamp;
+  return checksum_of(fmt::format("{} {} {} {} {}{}", size, modified, changed, inode, file.digest->bytes(), file.path));
+}
+
+// The row holds a record and its checksum.
+std::optional<v1::SourceHistory> history_in(const Rows& row) {
+  const bool is_sound = row.bytes(1).empty() || row.bytes(1) == checksum_of(row.bytes(0));
+  return is_sound ? parse<v1::SourceHistory>(row.bytes(0)) : std::nullopt;
+}
+
 }  // namespace
 
 Cache::Cache(std::string folder) : m_folder(std::move(folder)) {}
@@ -158,8 +171,8 @@ absl::Status Cache::read_blob(const Digest& digest, ByteSink& sink) {
 std::optional<v1::SourceHistory> Cache::history(const std::string& source) {
   std::optional<v1::SourceHistory> found;
   use(Intent::read, [&](Database& database) {
-    Rows rows = database.query("SELECT record FROM history WHERE source = ?", source);
-    if (rows.next()) found = parse<v1::SourceHistory>(rows.bytes(0));
+    Rows rows = database.query("SELECT record, checksum FROM history WHERE source = ?", source);
+    if (rows.next()) found = history_in(rows);
   });
   return found;
 }
@@ -167,26 +180,30 @@ std::optional<v1::SourceHistory> Cache::history(const std::string& source) {
 std::vector<v1::SourceHistory> Cache::all_history() {
   std::vector<v1::SourceHistory> all;
   use(Intent::read, [&](Database& database) {
-    for (Rows rows = database.query("SELECT record FROM history"); rows.next();) {
-      if (auto history = parse<v1::SourceHistory>(rows.bytes(0))) all.push_back(std::move(*history));
+    for (Rows rows = database.query("SELECT record, checksum FROM history"); rows.next();) {
+      if (auto history = history_in(rows)) all.push_back(std::move(*history));
     }
   });
   return all;
 }
 
 void Cache::set_history(const v1::SourceHistory& history) {
+  const std::string record = history.SerializeAsString();
   use(Intent::write, [&](Database& database) {
-    database.run("REPLACE INTO history VALUES (?, ?)", history.source(), history.SerializeAsString());
+    database.run("REPLACE INTO history VALUES (?, ?, ?)", history.source(), record, checksum_of(record));
   });
 }
 
 std::vector<KnownFile> Cache::known_files() {
   std::vector<KnownFile> files;
   use(Intent::read, [&](Database& database) {
-    for (Rows rows = database.query("SELECT path, size, modified, changed, inode, digest FROM files"); rows.next();) {
-      files.push_back({std::string(rows.bytes(0)),
-                       {rows.integer(1), rows.integer(2), rows.integer(3), rows.integer(4)},
-                       Digest::from_bytes(rows.bytes(5))});
+    for (Rows rows = database.query("SELECT path, size, modified, changed, inode, digest, checksum FROM files");
+         rows.next();) {
+      KnownFile file{std::string(rows.bytes(0)),
+                     {rows.integer(1), rows.integer(2), rows.integer(3), rows.integer(4)},
+                     Digest::from_bytes(rows.bytes(5))};
+      if (file.digest && (rows.bytes(6).empty() || rows.bytes(6) == checksum_of(file)))
+        files.push_back(std::move(file));
     }
   });
   return files;
@@ -219,10 +236,11 @@ void Cache::save(std::span<const KnownFile> files, std::span<const std::string> 
   use(Intent::write, [&](Database& database) {
     Database::Transaction transaction(database);
     record_uses(database);
-    for (const auto& [path, stamp, digest] : files) {
+    for (const KnownFile& file : files) {
+      const auto& [path, stamp, digest] = file;
       if (digest) {
-        database.run("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", path, stamp.size, stamp.modified, stamp.changed,
-                     stamp.inode, digest->bytes());
+        database.run("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", path, stamp.size, stamp.modified, stamp.changed,
+                     stamp.inode, digest->bytes(), checksum_of(file));
       } else {
         database.run("DELETE FROM files WHERE path = ?", path);
       }

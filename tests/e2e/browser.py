@@ -32,6 +32,10 @@ class Browser:
     def texts(self, selector):
         return self.run("return [...document.querySelectorAll(arguments[0])].filter(e => e.checkVisibility()).map(e => e.textContent)", selector)
 
+    def value(self, selector):
+        """Found and read in one step, since the page may replace the element between two."""
+        return self.run("return document.querySelector(arguments[0])?.value", selector)
+
     def wait(self, selector, text=""):
         """The first visible element that holds this text."""
         find = "return [...document.querySelectorAll(arguments[0])].find(e => e.checkVisibility() && e.textContent.includes(arguments[1]))"

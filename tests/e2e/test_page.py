@@ -58,7 +58,7 @@ class Page(ProjectTest):
         self.control("Grounded").click()
         self.page.wait(".box.current", "Falling")
         self.assertEqual(self.page.texts(".crumbs button"), ["Base", "Air"])
-        wait_until(lambda: float(self.page.wait(".box.current .progress").get_attribute("width")) > 50, "the state shows progress")
+        wait_until(lambda: self.page.run("return document.querySelector('.box.current .progress')?.getAttribute('width') > 50"), "the state shows progress")
 
         text = (self.project / "locomotion.rhai").read_text()
         self.project.save("locomotion.rhai", text + "nonsense(")
@@ -71,9 +71,9 @@ class Page(ProjectTest):
         self.control("Weight of Arm").send_keys(Keys.HOME)
         self.page.click("button", "Arm")
         self.page.wait(".box", "Greeting")
-        self.assertEqual(self.control("Weight of Arm").get_attribute("value"), "0")
+        self.assertEqual(self.page.value('[aria-label="Weight of Arm"]'), "0")
         self.page.click("button", "Restart")
-        wait_until(lambda: self.control("Weight of Arm").get_attribute("value") == "1", "it starts again")
+        wait_until(lambda: self.page.value('[aria-label="Weight of Arm"]') == "1", "it starts again")
         self.assertEqual(self.page.errors(), [])
 
     def test_five_hundred_states_are_readable_and_reached_by_keyboard_alone(self):

@@ -107,7 +107,8 @@ class Accidents(ProjectTest):
 
     def assert_the_next_build_is_right(self, version):
         self.project.build()
-        self.assertTrue(self.files() == self.right[version])
+        files, right = self.files(), self.right[version]
+        self.assertEqual([name for name in {*files, *right} if files.get(name) != right.get(name)], [])
         self.assertEqual(sorted(path.name for path in self.project.root.glob(".*")), [".sinew", ".sinew-outputs"])
 
     def test_kills_at_random_moments(self):
@@ -144,6 +145,16 @@ class Accidents(ProjectTest):
             self.project.save(path, bytes(damaged))
             self.write(version := chance.randrange(2))
             self.assert_the_next_build_is_right(version)
+
+    def test_a_damaged_memory_of_a_file_is_not_believed(self):
+        time.sleep(0.025)
+        self.project.build()
+        self.assertGreater(self.project.query("SELECT count(*) FROM files")[0][0], 16)
+        self.project.query("UPDATE files SET digest = randomblob(32)")
+        self.project.query("UPDATE history SET record = CAST(replace(record, '.controller', '.cantroller') AS BLOB)")
+        self.assertNotIn("cantroller", subprocess.run([BUILD / "bin/sinew", "why", "fx0.rhai"], cwd=self.project.root, capture_output=True, text=True).stdout)
+        self.write(0)
+        self.assert_the_next_build_is_right(0)
 
     def build_on(self, mounting, afterwards="true"):
         """In a mount namespace of its own."""

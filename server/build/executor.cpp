@@ -132,6 +132,7 @@ class Execution {
       return m_context.cache.read_blob(output.digest, sink).ok();
     };
     if (!result || !is_plausible(job, *result) || !stage_all(folders, *result, supply)) return std::nullopt;
+    if (m_context.team.cache) m_context.team.cache->offer(key, cache::result_key(key, result->inputs()));
     return Resolved{*result, present.files_of(*result)};
   }
 
@@ -162,7 +163,7 @@ class Execution {
     }
     Resolved resolved{*result, present.files_of(*result)};
     if (!download(shared, folders, resolved)) return std::nullopt;
-    m_context.cache.store(key, resolved.result, resolved.blobs);
+    m_context.cache.store(key, resolved.result, resolved.blobs, shared.name());
     return resolved;
   }
 
@@ -179,7 +180,7 @@ class Execution {
         server.fail(fmt::format("gave files that {} cannot make", job.source));
       Resolved resolved{response->result(), present.files_of(response->result()), {}, !response->was_cached()};
       if (!download(server, folders, resolved, m_stop)) continue;
-      if (response->is_repeatable()) m_context.cache.store(key, resolved.result, resolved.blobs);
+      if (response->is_repeatable()) m_context.cache.store(key, resolved.result, resolved.blobs, server.name());
       return resolved;
     }
     server.fail(fmt::format("keeps losing or damaging the artifacts of {}", job.source));

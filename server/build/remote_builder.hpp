@@ -14,6 +14,8 @@ class RemoteBuilder {
  public:
   explicit RemoteBuilder(const remote::Endpoint& endpoint) : m_connection(endpoint) {}
 
+  const std::string& name() const { return m_connection.name(); }
+
   // With a result whose inputs are all as they are now. Nothing if the job must run here: it reads a file that is
   // hidden, which no server is given, or one that cannot be read.
   std::optional<v1::RunResponse> run(v1::JobSpec spec, PresentInputs& present, FileIndex& files,

@@ -139,9 +139,12 @@ void Scheduler::meet_team(const project::Manifest& manifest) {
   constexpr size_t k_least_for_cache = 16;
   constexpr size_t k_least_for_server = 64;
   m_team_address = manifest.remote;
-  m_team = join_team(m_settings.team, manifest, m_team_warnings = {});
+  m_team = join_team(m_settings.team, manifest, m_services.cache, m_team_warnings = {});
   m_services.workers.set_most_threads(
       std::max(m_settings.threads, m_team.server ? k_least_for_server : (m_team.cache ? k_least_for_cache : 0)));
+  if (!m_team.cache || !m_is_awake) return;
+  // What a daemon built before it had this server is offered as it is looked up again.
+  for (auto& [source, unit] : m_units) start(unit, Priority::normal);
 }
 
 bool Scheduler::reload_manifest() {

@@ -52,6 +52,7 @@ bool Scheduler::restore() {
   m_outputs->trust_ledger();  // If the key does not bear that out, it is read.
   if (m_settings.mode != Mode::write || !m_services.cache.read_snapshot(snapshot) || snapshot.key() != snapshot_key())
     return false;
+  if (m_team.cache && snapshot.shared_with() != m_team.cache->identity().bytes()) return false;
   m_planner.set_unused_rules({snapshot.unused_rules().begin(), snapshot.unused_rules().end()});
   for (const v1::Snapshot::File& folder : snapshot.folders()) m_survey.folders[folder.path()] = stamp_in(folder);
   for (v1::Snapshot::Source& source : *snapshot.mutable_sources()) {
@@ -83,6 +84,8 @@ void Scheduler::save_snapshot() {
   google::protobuf::Arena arena;
   v1::Snapshot& snapshot = *google::protobuf::Arena::CreateMessage<v1::Snapshot>(&arena);
   snapshot.set_key(snapshot_key());
+  if (m_team.cache && m_team.cache->has_caught_up())
+    snapshot.set_shared_with(std::string(m_team.cache->identity().bytes()));
   for (const uint32_t rule : m_planner.unused_rules()) snapshot.add_unused_rules(rule);
   for (const auto& [folder, stamp] : m_survey.folders) fill(*snapshot.add_folders(), folder, stamp);
   for (const auto& [name, unit] : m_units) {

@@ -7,7 +7,8 @@
 
 namespace sinew::build {
 
-Team join_team(const TeamSettings& settings, const project::Manifest& manifest, Diagnostics& warnings) {
+Team join_team(const TeamSettings& settings, const project::Manifest& manifest, cache::Cache& own,
+               Diagnostics& warnings) {
   if (settings.server) return {.server = std::make_shared<RemoteBuilder>(*settings.server)};
   if (!settings.remote && manifest.remote.empty()) return {};
   const auto warn = [&](std::string message, std::string hint = {}) {
@@ -23,7 +24,7 @@ Team join_team(const TeamSettings& settings, const project::Manifest& manifest, 
   try {
     const remote::Endpoint endpoint =
         find_endpoint(*address, settings.remote ? remote::NamedBy::user : remote::NamedBy::manifest);
-    if (!endpoint.token.empty()) return {std::make_shared<remote::SharedCache>(endpoint)};
+    if (!endpoint.token.empty()) return {std::make_shared<remote::SharedCache>(endpoint, own)};
   } catch (const std::exception& fault) {
     return warn(fmt::format("the shared cache at {} is not used, because {}", address->text(), fault.what()));
   }

@@ -18,6 +18,7 @@ struct Team {
 };
 
 // The user's choice wins over the manifest's. Why a shared cache is not used goes to `warnings`.
-Team join_team(const TeamSettings& settings, const project::Manifest& manifest, Diagnostics& warnings);
+Team join_team(const TeamSettings& settings, const project::Manifest& manifest, cache::Cache& own,
+               Diagnostics& warnings);
 
 }  // namespace sinew::build

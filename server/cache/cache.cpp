@@ -123,14 +123,15 @@ std::optional<v1::JobResult> Cache::load_result(const Digest& key) {
   return result;
 }
 
-void Cache::store(const Digest& job, const v1::JobResult& result, std::span<const Blob> blobs) {
+void Cache::store(const Digest& job, const v1::JobResult& result, std::span<const Blob> blobs,
+                  std::string_view origin) {
   uint64_t size = result.ByteSizeLong();
   for (const Blob& blob : blobs) size += blob.packed_size();
   if (size > m_limit / 2) return;  // It would push out most of the rest.
 
   use(Intent::write, [&](Database& database) {
     Database::Transaction transaction(database);
-    insert_result(database, job, result, "");
+    insert_result(database, job, result, origin);
     for (const Blob& blob : blobs) {
       if (has_blob(database, blob.digest.bytes())) continue;
       for (int64_t i = 0; i < std::ssize(blob.chunks); ++i) insert_chunk(database, blob.digest, i, blob.chunks[i]);
@@ -139,6 +140,29 @@ void Cache::store(const Digest& job, const v1::JobResult& result, std::span<cons
     evict(database, file_limit());
     transaction.commit();
   });
+}
+
+bool Cache::was_built_here(const Digest& key) {
+  bool is_own = false;
+  use(Intent::read, [&](Database& database) {
+    is_own = database.integer("SELECT length(writer) = 0 FROM results WHERE key = ?", key.bytes()) != 0;
+  });
+  return is_own;
+}
+
+std::optional<WholeResult> Cache::whole_result(const Digest& key) {
+  std::optional<v1::JobResult> result = load_result(key);
+  if (!result) return std::nullopt;
+  std::vector<Blob> blobs;
+  for (const v1::StoredArtifact& artifact : result->artifacts()) {
+    Blob& blob = blobs.emplace_back(Blob{Digest::from_bytes(artifact.digest()).value_or(Digest()), artifact.size()});
+    use(Intent::read, [&](Database& database) {
+      for (std::string chunk; read_chunk(database, blob.digest, std::ssize(blob.chunks), chunk);)
+        blob.chunks.push_back(std::move(chunk));
+    });
+    if (blob.chunks.empty() || !blob.is_sound()) return std::nullopt;
+  }
+  return WholeResult{std::move(*result), std::move(blobs)};
 }
 
 void Cache::record_uses(Database& database) {

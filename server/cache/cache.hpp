@@ -24,6 +24,11 @@ struct KnownFile {
   std::optional<Digest> digest;  // Nothing to forget the file.
 };
 
+struct WholeResult {
+  v1::JobResult result;
+  std::vector<Blob> blobs;
+};
+
 // Job results and their artifacts, in one SQLite file that several processes can share. Thread-safe.
 //
 // It is never a reason to fail. A fault of any kind is a miss and a warning, and a damaged file is replaced.
@@ -45,8 +50,14 @@ class Cache {
   // The result of this job whose inputs are all as they are now.
   std::optional<v1::JobResult> find(const Digest& job, const DigestOf& digest_of);
 
-  // `blobs` are the contents of the result's artifacts, or of some.
-  void store(const Digest& job, const v1::JobResult& result, std::span<const Blob> blobs);
+  // `blobs` are the contents of the result's artifacts, or of some. `origin` names the server that it came from, if
+  // any.
+  void store(const Digest& job, const v1::JobResult& result, std::span<const Blob> blobs, std::string_view origin = {});
+
+  bool was_built_here(const Digest& key);
+
+  // Nothing unless all of it is there and sound.
+  std::optional<WholeResult> whole_result(const Digest& key);
 
   // NotFound before anything is written. DataLoss, perhaps after part was written, if the content is damaged; the
   // results that use it are then dropped.

@@ -16,6 +16,11 @@ constexpr size_t k_most_queued_bytes = size_t{256} << 20;
 
 }  // namespace
 
+SharedCache::SharedCache(const Endpoint& endpoint, cache::Cache& own)
+    : m_connection(endpoint),
+      m_own(own),
+      m_identity(cache::Hasher().field(endpoint.address.text()).field(endpoint.token).finish()) {}
+
 SharedCache::~SharedCache() {
   stop();
   m_uploaders.stop();
@@ -29,7 +34,10 @@ void SharedCache::stop() {
 
 std::optional<Patience> SharedCache::patience() {
   const Lock lock(m_mutex);
-  if (steady_clock::now() < m_rests_until) return std::nullopt;
+  if (steady_clock::now() < m_rests_until) {
+    m_has_missed_something = true;
+    return std::nullopt;
+  }
   if (m_round.stop_requested()) m_round = std::stop_source();
   return Patience{k_deadline, m_round.get_token()};
 }
@@ -38,6 +46,7 @@ bool SharedCache::is_fine(const absl::Status& status) {
   if (status.ok()) return true;
   {
     const Lock lock(m_mutex);
+    m_has_missed_something = true;
     if (!m_round.request_stop()) return false;
     m_rests_until = steady_clock::now() + k_rest;
   }
@@ -156,14 +165,54 @@ void SharedCache::upload(const Digest& job, v1::JobResult result, std::vector<ca
   {
     const Lock lock(m_mutex);
     while (m_queued_bytes > k_most_queued_bytes) m_changed.wait(m_mutex);
+  }
+  in_background(bytes, [this, job, own = std::move(result), contents = std::move(blobs)] { send(job, own, contents); });
+}
+
+void SharedCache::offer(const Digest& job, const Digest& key) {
+  if (!m_may_write || !m_own.was_built_here(key) || !patience()) return;
+  {
+    const Lock lock(m_mutex);
+    m_offers.push_back({job, key});
+    if (m_offers.size() > 1) return;  // The task for the first takes them all.
+  }
+  in_background(1, [this] { ask_about_offers(); });
+}
+
+void SharedCache::ask_about_offers() {
+  std::vector<Offer> offers;
+  {
+    const Lock lock(m_mutex);
+    offers.swap(m_offers);
+  }
+  std::vector<Question> questions;
+  for (const Offer& offer : offers) questions.push_back({true, offer.key});
+  ask(questions);
+  for (size_t i = 0; i < offers.size() && m_may_write; ++i) {
+    if (questions[i].answer.empty() || !questions[i].answer[0].empty()) continue;
+    in_background(1, [this, offer = offers[i]] {
+      if (const auto whole = patience() ? m_own.whole_result(offer.key) : std::nullopt)
+        send(offer.job, whole->result, whole->blobs);
+    });
+  }
+}
+
+void SharedCache::in_background(size_t bytes, std::function<void()> task) {
+  {
+    const Lock lock(m_mutex);
     m_queued_bytes += bytes;
   }
-  m_uploaders.post([this, job, bytes, own = std::move(result), contents = std::move(blobs)] {
-    send(job, own, contents);
+  m_uploaders.post([this, bytes, work = std::move(task)] {
+    work();
     const Lock lock(m_mutex);
     m_queued_bytes -= bytes;
     m_changed.wake_all();
   });
+}
+
+bool SharedCache::has_caught_up() {
+  const Lock lock(m_mutex);
+  return m_queued_bytes == 0 && !m_has_missed_something;
 }
 
 void SharedCache::wait_for_uploads() {

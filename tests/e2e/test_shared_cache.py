@@ -50,6 +50,40 @@ class Sharing(TeamTest):
         done = self.build(second, self.read)
         self.assertEqual((done.counts, done.messages, second.outputs()), ((0, 2, 0), [], first.outputs()))
 
+    def test_what_was_built_without_the_server_reaches_it_later(self):
+        project = self.checkout()
+        time.sleep(0.025)
+        project.build()
+        self.assertEqual(len(self.build(project, self.write, "--remote", f"127.0.0.1:{free_port()}").messages), 1)
+        self.assertEqual((self.build(project, self.read).counts, self.cache("stats")["results"]), ((0, 2, 0), 0))
+        self.assertEqual((self.build(project, self.write).counts, self.cache("stats")["results"]), ((0, 2, 0), 2))
+        self.assertEqual(self.build(self.checkout(), self.read).counts, (0, 2, 0))
+        self.server.stop()
+        self.assertEqual(self.build(project, self.write).messages, [])  # It remembers that there is nothing to offer.
+
+    def test_an_upload_that_failed_is_made_up_for(self):
+        project = self.checkout()
+        time.sleep(0.025)
+        self.server.stop()
+        self.assertEqual(self.build(project, self.write).counts, (2, 0, 0))
+        self.serve(port=self.server.port)
+        self.assertEqual((self.build(project, self.write).counts, self.cache("stats")["results"]), ((0, 2, 0), 2))
+
+    def test_a_purged_result_does_not_come_back_from_those_who_fetched_it(self):
+        self.build(self.checkout(), self.write)
+        second = self.checkout()
+        self.build(second, self.read)
+        self.cache("purge", "--writer", "ci")
+        self.assertEqual((self.build(second, self.write).counts, self.cache("stats")["results"]), ((0, 2, 0), 0))
+
+    def test_a_daemon_uploads_what_it_built_before_the_login(self):
+        project = self.checkout()
+        project.save("sinew.toml", f'remote = "{self.server.address}"')
+        project.daemon(env=self.env).settled()
+        project.run("login", self.server.address, env=self.env, input=self.write + "\n")
+        project.run("build", env=self.env)
+        wait_until(lambda: self.cache("stats")["results"] == 2, "both are uploaded")
+
     def test_a_daemon_uploads_what_is_saved(self):
         project = self.checkout()
         project.save("sinew.toml", f'remote = "{self.server.address}"')

@@ -12,7 +12,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 from harness import BUILD, WALKER, Project, api, playback, playback_grpc, repeat_motion  # noqa: E402
 from team import Server  # noqa: E402
 
-STATES, FRAMES = (20, 200, 2000), (300, 3000, 30_000)
+STATES, FRAMES = (20, 200, 2000), (150, 1500, 15_000)
 _edits = itertools.count()
 
 

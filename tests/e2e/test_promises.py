@@ -1,4 +1,5 @@
 """What must hold whatever happens. `./dev soak` runs these at full length."""
+import itertools
 import json
 import os
 import random
@@ -190,9 +191,9 @@ class Accidents(ProjectTest):
         self.assert_the_next_build_is_right(0)
 
     def test_links_in_the_places_of_sinews_own_files(self):
-        victim = self.project.outside / "victim"
-        for number, name in enumerate(("fx0.controller", "fx0.controller.meta", "take0.anim", "take4.anim", ".sinew-outputs", ".sinew/cache.db",
-                                       ".sinew/cache.db-wal", ".sinew/cache.db-shm", ".sinew/.gitignore")):
+        names = ("fx0.controller", "fx0.controller.meta", "take0.anim", "take4.anim", ".sinew/cache.db", ".sinew/cache.db-wal", ".sinew/cache.db-shm",
+                 ".sinew/.gitignore", ".sinew-outputs")
+        for number, (name, victim) in enumerate(itertools.product(names, (self.project / "victim", self.project.outside / "victim"))):
             victim.write_text("precious")
             (self.project / name).unlink(missing_ok=True)
             (self.project / name).symlink_to(victim)

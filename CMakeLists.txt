@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Sinew VERSION 0.1.0 DESCRIPTION "Animation asset build service" LANGUAGES C CXX)
+project(Sinew VERSION 0.2.0 DESCRIPTION "Animation asset build service" LANGUAGES C CXX)
 
 option(SINEW_BUILD_TESTS "Build the tests" OFF)
 option(SINEW_BUILD_BENCHMARKS "Build the benchmarks" OFF)

@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(Player LANGUAGES C CXX)
 
-find_package(Sinew 0.1 REQUIRED)
+find_package(Sinew 0.2 REQUIRED)
 
 add_executable(player player.cpp)
 target_link_libraries(player PRIVATE Sinew::runtime)

@@ -207,13 +207,14 @@ class Accidents(ProjectTest):
 class Stored(ProjectTest):
     def test_what_each_release_stored_opens_whole(self):
         archives = sorted((ROOT / "tests/fixtures").glob("stored-*.tar.zst"))
-        self.assertGreater(len(archives), 0)
+        self.assertGreater(len(archives), 1)
         for archive in archives:
             with Project() as project:
                 subprocess.run(["tar", "-xf", archive, "-C", project.root], check=True)
                 self.assertEqual((project.json("cache", "stats")[0]["results"], project.json("cache", "verify")), (2, [{"checked": 4, "dropped": 0}]))
                 self.assertEqual(project.json("why", "a.rhai")[0]["outputs"], ["Generated/a.controller"])
-                self.assertRegex(project.run("token", "list", "--data", "server", program="sinewd").stdout, r"^ci\twrite\t.*\nold\trevoked\t")
+                if archive.name != "stored-0.1.tar.zst":  # Which had no team server.
+                    self.assertRegex(project.run("token", "list", "--data", "server", program="sinewd").stdout, r"^ci\twrite\t.*\nold\trevoked\t")
                 guids = {name: content for name, content in project.outputs().items() if name.endswith(".meta")}
                 self.assertEqual(project.run("build").stderr, "")
                 shutil.rmtree(project / "Generated")

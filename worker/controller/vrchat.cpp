@@ -54,6 +54,24 @@ Field filled_from(Field defaults, const Field& given) {
 Asset parameters_script() { return script(-1506855854); }
 Asset menu_script() { return script(-340790334); }
 
+// The GUID is the assembly's, and the file id is Unity's MD4 of the class's full name.
+std::span<const Component> components() {
+  const auto bone = [](int32_t id) { return Asset{"2a2c05204084d904aa4945ccff20d8e5", id, 3}; };
+  const auto contact = [](int32_t id) { return Asset{"80f1b8067b0760e4bb45023bc2e9de66", id, 3}; };
+  const auto constraint = [](int32_t id) { return Asset{"58e2f01a24261a14cb82e6d3399e8b16", id, 3}; };
+  static const std::vector<Component> k_components = {{"VRCPhysBone", bone(1661641543)},
+                                                      {"VRCPhysBoneCollider", bone(-1631200402)},
+                                                      {"VRCContactReceiver", contact(-1450912254)},
+                                                      {"VRCContactSender", contact(-802764141)},
+                                                      {"VRCParentConstraint", constraint(575728033)},
+                                                      {"VRCPositionConstraint", constraint(1116338486)},
+                                                      {"VRCRotationConstraint", constraint(1788371120)},
+                                                      {"VRCScaleConstraint", constraint(41250163)},
+                                                      {"VRCAimConstraint", constraint(-926596935)},
+                                                      {"VRCLookAtConstraint", constraint(-372946275)}};
+  return k_components;
+}
+
 std::optional<ParameterType> built_in_type(std::string_view parameter) {
   const auto entry = built_ins().find(parameter);
   return entry == built_ins().end() ? std::nullopt : std::optional(entry->second);

@@ -13,6 +13,13 @@ inline constexpr size_t k_most_controls = 8;
 Asset parameters_script();
 Asset menu_script();
 
+// Components that clips can animate.
+struct Component {
+  std::string_view name;
+  Asset script;
+};
+std::span<const Component> components();
+
 // The SDK numbers the types in its own way.
 inline constexpr std::array k_expression_types = {ParameterType::integer, ParameterType::floating,
                                                   ParameterType::boolean};

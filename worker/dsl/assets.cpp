@@ -41,7 +41,7 @@ Value asset_by_guid(const Call& c) {
   if (!controller::is_guid(asset.guid))
     throw ScriptError(fmt::format("`{}` is not a GUID", shorten(asset.guid)),
                       "that is 32 hexadecimal digits, as in a .meta file");
-  return asset_handle(c, unity::reference_text(asset), [&](const Location& /*place*/) { return asset; });
+  return handle("Asset", link_to(c, asset).index);
 }
 
 void add_path(const Call& c, const Value& path, bool is_on) {
@@ -68,6 +68,10 @@ void add_mask_calls(Library& library) {
 }
 
 }  // namespace
+
+Link link_to(const Call& call, const controller::Asset& asset) {
+  return to_link(asset_handle(call, unity::reference_text(asset), [&](const Location& /*place*/) { return asset; }));
+}
 
 void add_asset_calls(Library& library) {
   library.add("asset", "Aac, string, string|i64?", asset_by_path);

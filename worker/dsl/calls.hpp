@@ -20,6 +20,10 @@ void add_behaviour_calls(Library& library);
 void add_menu_calls(Library& library);
 void add_toggle_calls(Library& library);
 
+// Once the script has run: exposes what controls know by name, and as a bool each float that is only ever 0 or 1.
+void settle_menus(Session& session);
+
+Link link_to(const Call& call, const controller::Asset& asset);
 Value parameter_handle(const Call& call, Index index);
 
 // Adds one key pair, a frame apart, to a clip's curve.

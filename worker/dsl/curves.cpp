@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "worker/base/text.hpp"
+#include "worker/controller/vrchat.hpp"
 #include "worker/dsl/calls.hpp"
 #include "worker/humanoid/bones.hpp"
 
@@ -32,7 +33,13 @@ Curve component_binding(const Call& c, std::string property) {
   } else {
     std::vector<std::string_view> names;
     for (const controller::Component& component : controller::components()) names.push_back(component.name);
-    curve.class_id = controller::components()[to_choice(c[2], names)].class_id;
+    const size_t own_count = names.size();
+    for (const auto& component : controller::vrchat::components()) names.push_back(component.name);
+    if (const size_t choice = to_choice(c[2], names); choice < own_count) {
+      curve.class_id = controller::components()[choice].class_id;
+    } else {
+      curve.script = link_to(c, controller::vrchat::components()[choice - own_count].script);
+    }
   }
   return curve;
 }

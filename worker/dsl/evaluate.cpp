@@ -73,6 +73,7 @@ Evaluation evaluate(Sources& sources, const std::string& path, const EvaluationS
   }
   if (session.context) {
     settle(session.graph);
+    settle_menus(session);
     controller::validate(session.graph, extent, session.diagnostics);
     if (extent == controller::Extent::whole) result.graph = std::move(session.graph);
   }

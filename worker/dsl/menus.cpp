@@ -11,23 +11,39 @@ namespace {
 using controller::ControlType;
 using controller::ParameterType;
 
-// A control works only on an expression parameter, so it makes its parameter one. A float that is only switched on
-// costs one bit as a bool.
-std::string expose(const Call& c, const Value& value, bool is_switch) {
+// A control works only on an expression parameter, so it makes its parameter one.
+void expose(Session& session, Index index) {
+  controller::Parameter& parameter = session.graph.parameters[index];
+  if (parameter.exposure || controller::vrchat::built_in_type(parameter.name)) return;
+  parameter.exposure = {std::min(parameter.type, ParameterType::boolean)};
+  session.exposed_by_menu.insert(index);
+}
+
+std::string exposed_name(const Call& c, const Value& value) {
   if (value.is(Type::string)) return to_text(value);
-  controller::Parameter& parameter = graph(c).parameters[index_of(value)];
-  if (controller::vrchat::built_in_type(parameter.name))
-    report(c, "parameter-type", fmt::format("VRChat sets `{}` itself, so a menu cannot", parameter.name));
-  const ParameterType type = is_switch && parameter.type == ParameterType::floating
-                                 ? ParameterType::boolean
-                                 : std::min(parameter.type, ParameterType::boolean);
-  if (!parameter.exposure) {
-    parameter.exposure = {type};
-    session(c).exposed_by_menu.insert(index_of(value));
-  } else if (!is_switch && session(c).exposed_by_menu.contains(index_of(value))) {
-    parameter.exposure->type = type;
+  const std::string& name = graph(c).parameters[index_of(value)].name;
+  if (controller::vrchat::built_in_type(name))
+    report(c, "parameter-type", fmt::format("VRChat sets `{}` itself, so a menu cannot", name));
+  expose(session(c), index_of(value));
+  return name;
+}
+
+// Those that a control or a driver can give a value other than 0 and 1.
+std::set<std::string> find_graded(const controller::Graph& graph) {
+  std::set<std::string> names;
+  for (const controller::Control& control : graph.controls) {
+    if (control.value != 1) names.insert(control.parameter);
+    names.insert(control.axes.begin(), control.axes.end());
   }
-  return parameter.name;
+  for (const controller::Behaviour& behaviour : graph.behaviours) {
+    if (!controller::vrchat::is_driver(behaviour)) continue;
+    for (const controller::Field& entry : behaviour.fields["parameters"].children) {
+      const std::string& value = entry["value"].text;
+      if (controller::vrchat::change_of(entry) != controller::vrchat::Change::set || (value != "0" && value != "1"))
+        names.insert(entry["name"].text);
+    }
+  }
+  return names;
 }
 
 // The parameters that follow the name are the control's own for a button or toggle, and otherwise its axes.
@@ -37,11 +53,10 @@ Index add_control(const Call& c, ControlType type) {
   const bool is_switch = type <= ControlType::toggle;
   if (const Value* value = is_switch && c.size() > 3 && c[3].is_number() ? &c[3] : settings.find("value"))
     control.value = to_number(c, *value);
-  if (const Value* own = is_switch ? &c[2] : settings.find("parameter"))
-    control.parameter = expose(c, *own, control.value == 1);
+  if (const Value* own = is_switch ? &c[2] : settings.find("parameter")) control.parameter = exposed_name(c, *own);
   for (size_t i = 2; type >= ControlType::two_axis && i < c.size() && !c[i].is(Type::map); ++i) {
     to_parameter_name(c, c[i], ParameterType::floating, "a puppet");
-    control.axes.push_back(expose(c, c[i], false));
+    control.axes.push_back(exposed_name(c, c[i]));
   }
   if (const Value* icon = settings.find("icon")) control.icon = to_asset_link(*icon);
   for (size_t i = 0; settings.find("labels") != nullptr && i < to_list(*settings.find("labels")).size(); ++i) {
@@ -57,6 +72,24 @@ Index add_control(const Call& c, ControlType type) {
 }
 
 }  // namespace
+
+void settle_menus(Session& session) {
+  controller::Graph& graph = session.graph;
+  if (graph.controls.empty()) return;
+  const auto expose_named = [&](const std::string& name) {
+    if (const auto index = session.parameter_names.find(graph.parameters, name)) expose(session, *index);
+  };
+  for (const controller::Control& control : graph.controls) {
+    expose_named(control.parameter);
+    std::ranges::for_each(control.axes, expose_named);
+  }
+  const std::set<std::string> graded = find_graded(graph);
+  for (const Index index : session.exposed_by_menu) {
+    controller::Parameter& own = graph.parameters[index];
+    const bool is_switch = !graded.contains(own.name) && (own.default_value() == 0 || own.default_value() == 1);
+    if (own.type == ParameterType::floating && is_switch) own.exposure->type = ParameterType::boolean;
+  }
+}
 
 void add_menu_calls(Library& library) {
   library.add("menu", "Aac", [](const Call& c) {

@@ -11,8 +11,8 @@ namespace sinew::lint {
 
 inline constexpr auto k_codes = std::to_array<std::string_view>(
     {"unreachable-state", "never-fires", "shadowed-transition", "contradictory-conditions", "any-state-loop",
-     "unused-parameter", "missing-parameter", "mistyped-parameter", "mixed-write-defaults", "harmful-write-defaults",
-     "sync-budget", "menu-size", "missing-path", "missing-blend-shape"});
+     "unused-parameter", "missing-parameter", "mistyped-parameter", "parameter-value", "mixed-write-defaults",
+     "harmful-write-defaults", "sync-budget", "menu-size", "missing-path", "missing-blend-shape"});
 
 // What is wrong with an entry such as `code` or `code:Name`, if anything.
 std::optional<std::string> check_allowance(std::string_view entry);

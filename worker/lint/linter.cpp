@@ -47,6 +47,14 @@ const controller::Parameter* Linter::find_parameter(std::string_view name) const
   return entry == m_parameters.end() ? nullptr : entry->second;
 }
 
+std::string Linter::suggest_parameter(std::string_view name) {
+  constexpr size_t k_most_suggestions = 50;  // Each one compares with every parameter.
+  if (++m_suggestions > k_most_suggestions) return {};
+  std::vector<std::string> names;
+  for (const controller::Parameter& parameter : graph.parameters) names.push_back(parameter.name);
+  return did_you_mean(name, names);
+}
+
 std::optional<std::vector<const controller::Clip*>> Linter::clips_of(const Link& motion) const {
   std::vector<const controller::Clip*> clips;
   if (motion.kind == Link::Kind::nothing) return clips;
@@ -70,8 +78,8 @@ std::optional<std::string> check_allowance(std::string_view entry) {
 
 Diagnostics check(const controller::Graph& graph, const Settings& settings) {
   Linter linter(graph, settings);
-  for (const auto lint :
-       {check_transitions, check_reachability, check_parameters, check_expressions, check_write_defaults, check_paths})
+  for (const auto lint : {check_transitions, check_reachability, check_parameters, check_expressions, check_values,
+                          check_write_defaults, check_paths})
     lint(linter);
   return std::move(linter.diagnostics);
 }

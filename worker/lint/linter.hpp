@@ -30,6 +30,9 @@ class Linter {
   // Null unless the Animator has it.
   const controller::Parameter* find_parameter(std::string_view name) const;
 
+  // The hint for a name that is no parameter's.
+  std::string suggest_parameter(std::string_view name);
+
   // The clips whose curves a motion plays: one, or a stored clip and its changes. Nothing for a tree, or if unknown.
   std::optional<std::vector<const controller::Clip*>> clips_of(const Link& motion) const;
 
@@ -39,12 +42,14 @@ class Linter {
 
  private:
   std::unordered_map<std::string_view, const controller::Parameter*> m_parameters;
+  size_t m_suggestions = 0;
 };
 
 void check_transitions(Linter& linter);
 void check_reachability(Linter& linter);
 void check_parameters(Linter& linter);
 void check_expressions(Linter& linter);
+void check_values(Linter& linter);
 void check_write_defaults(Linter& linter);
 void check_paths(Linter& linter);
 

@@ -46,18 +46,13 @@ class ParameterChecker {
  private:
   template <typename FindOwners, typename Suits>
   void use(const std::string& name, std::string_view user, FindOwners owners, Suits suits_type) {
-    constexpr size_t k_most_suggestions = 50;  // Each one compares with every parameter.
     m_used.insert(name);
     const controller::Parameter* parameter = m_linter.find_parameter(name);
     if (parameter == nullptr) {
-      std::vector<std::string> names;
-      for (size_t i = 0; m_missing < k_most_suggestions && i < m_graph.parameters.size(); ++i)
-        names.push_back(m_graph.parameters[i].name);
-      ++m_missing;
       m_linter.report("missing-parameter", owners(),
                       name.empty() ? fmt::format("{} has no parameter chosen", user)
                                    : fmt::format("{} uses `{}`, which is not a parameter", user, shorten(name)),
-                      did_you_mean(name, names));
+                      m_linter.suggest_parameter(name));
     } else if (!suits_type(parameter->type)) {
       m_linter.report("mistyped-parameter", owners(),
                       fmt::format("{} cannot use `{}`, whose type is {}", user, shorten(name),
@@ -146,7 +141,6 @@ class ParameterChecker {
   Linter& m_linter;
   const controller::Graph& m_graph;
   std::unordered_set<std::string_view> m_used;
-  size_t m_missing = 0;
 };
 
 }  // namespace

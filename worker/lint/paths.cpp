@@ -93,10 +93,24 @@ class PathChecker {
   size_t m_suggestions = 0;
 };
 
+// In a script, "Armature\neck" holds a line break.
+void check_for_escapes(Linter& linter) {
+  for (const controller::Clip& clip : linter.graph.clips) {
+    const auto has_escape = [](const controller::Curve& curve) {
+      return curve.path.find_first_of("\n\r\t") != std::string::npos;
+    };
+    const auto curve = std::ranges::find_if(clip.curves, has_escape);
+    if (curve == clip.curves.end()) continue;
+    linter.report("missing-path", {&clip},
+                  fmt::format("`{}` has a path with a line break or a tab in it", shorten(clip.name)),
+                  "the names in a path are separated by `/`", &curve->origin);
+  }
+}
+
 }  // namespace
 
 void check_paths(Linter& linter) {
-  if (linter.settings.avatar == nullptr) return;
+  if (linter.settings.avatar == nullptr) return check_for_escapes(linter);
   const controller::Graph& graph = linter.graph;
   PathChecker checker(linter);
   using Clips = std::vector<const controller::Clip*>;

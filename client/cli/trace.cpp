@@ -5,6 +5,7 @@
 #include "client/cli/json_line.hpp"
 #include "client/console/console.hpp"
 #include "worker/base/text.hpp"
+#include "worker/scenario/names.hpp"
 #include "worker/scenario/readings.hpp"
 #include "worker/scenario/words.hpp"
 
@@ -111,7 +112,7 @@ void Trace::print_json(const scenario::Simulation& simulation) {
     if (m_last && value == m_last->pose()[channel.slot]) continue;
     frame["values"].push_back(
         {{"path", property.path},
-         {"property", property.name},
+         {"property", scenario::label_of(program.layout, property)},
          {"value", channel.holds_objects ? Json(scenario::object_name(program, value)) : Json(rounded(value))}});
   }
   for (size_t joint = 0; m_style.poses && joint < program.layout.parents.size(); ++joint) {
@@ -136,13 +137,19 @@ void Trace::print_end() const {
                                                                   program.state_name(phase.next.state))
                                                     : ""));
   }
+  constexpr size_t k_most_shown_in_full = 30;
+  size_t left_out = 0;
   for (const auto& [property, channel] : program.layout.channels) {
     const float value = m_last->pose()[channel.slot];
-    if (value == program.layout.defaults[channel.slot]) continue;
-    print_item(
-        fmt::format("{}{} is {}", property.path.empty() ? "" : property.path + ": ", property.name,
-                    channel.holds_objects ? scenario::object_name(program, value) : fmt::format("{:.6g}", value)));
+    if (program.layout.channels.size() > k_most_shown_in_full && value == program.layout.defaults[channel.slot]) {
+      ++left_out;
+      continue;
+    }
+    print_item(fmt::format(
+        "{}{} is {}", property.path.empty() ? "" : property.path + ": ", scenario::label_of(program.layout, property),
+        channel.holds_objects ? scenario::object_name(program, value) : fmt::format("{:.6g}", value)));
   }
+  if (left_out > 0) print_item(fmt::format("{} properties have their defaults, which --json shows", left_out));
   if (const rig::Vec3 t = scenario::to_unity(program.layout.figure, m_last->root).translation; t != rig::Vec3(0))
     print_item(fmt::format("the root has moved by [{:.4g}, {:.4g}, {:.4g}]", rounded(t.x), rounded(t.y), rounded(t.z)));
 }

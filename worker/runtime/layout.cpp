@@ -20,8 +20,7 @@ constexpr auto k_muscle_numbers = static_cast<Slot>(rig::padded(humanoid::k_curv
 Property property_of(const controller::Graph& graph, const controller::Curve& curve) {
   const controller::Asset* script =
       curve.script.kind == controller::Link::Kind::asset ? &graph.assets[curve.script.index] : nullptr;
-  return {curve.path, curve.property, curve.class_id,
-          script == nullptr ? "" : fmt::format("{} {}", script->guid, script->file_id)};
+  return {curve.path, curve.property, curve.class_id, script == nullptr ? "" : script_key(*script)};
 }
 
 bool moves_joint(const controller::Curve& curve) { return !curve.path.empty() && vector_property_of(curve) != nullptr; }
@@ -57,6 +56,8 @@ int Layout::find_joint(const std::string& path) const {
   const auto entry = m_joints.find(path);
   return entry == m_joints.end() ? rig::k_no_joint : entry->second;
 }
+
+std::string script_key(const controller::Asset& script) { return fmt::format("{} {}", script.guid, script.file_id); }
 
 const Channel* Layout::find_channel(std::string_view path, std::string_view name) const {
   const auto entry = channels.lower_bound({std::string(path), std::string(name), INT_MIN});

@@ -31,6 +31,9 @@ struct Property {
   auto operator<=>(const Property&) const = default;
 };
 
+// As a Property holds it.
+std::string script_key(const controller::Asset& script);
+
 struct Channel {
   Slot slot = 0;
   Kind kind = Kind::number;

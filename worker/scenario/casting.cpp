@@ -96,6 +96,7 @@ Value make_animator(const Call& call) {
       .is_local = settings.number("local", 1) != 0,
       .seed = static_cast<uint64_t>(std::min(std::abs(settings.number("seed", 0)), 1e18))};
   auto made = std::make_shared<Actor>(played, role, rate);
+  if (settings.number("local", -1) >= 0) made->simulation.show_role();
   const auto [entry, is_new] = own.covered.try_emplace(played->graph.system_name.origin.file);
   if (is_new) entry->second = {played, no_visits(*played)};
   made->stop = own.settings.stop;

@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <climits>
+
 #include "worker/base/text.hpp"
+#include "worker/controller/vrchat.hpp"
 #include "worker/rig/skeleton.hpp"
 
 namespace sinew::scenario {
@@ -26,6 +29,23 @@ std::vector<std::string> names_of(const std::vector<Item>& parts) {
   std::vector<std::string> names;
   for (const controller::Part& part : parts) names.push_back(part.name);
   return names;
+}
+
+bool is_shared(const runtime::Layout& layout, const std::string& path, const std::string& name) {
+  auto second = layout.channels.lower_bound({path, name, INT_MIN});
+  if (second != layout.channels.end()) ++second;
+  return second != layout.channels.end() && second->first.path == path && second->first.name == name;
+}
+
+std::string full_name(const runtime::Property& property) {
+  std::string owner = property.script.empty() ? std::to_string(property.class_id) : property.script;
+  for (const controller::Component& component : controller::components()) {
+    if (property.script.empty() && component.class_id == property.class_id) owner = component.name;
+  }
+  for (const auto& [name, script] : controller::vrchat::components()) {
+    if (property.script == runtime::script_key(script)) owner = name;
+  }
+  return owner + "." + property.name;
 }
 
 }  // namespace
@@ -87,17 +107,30 @@ size_t joint_named(const runtime::Program& program, const std::string& name) {
   fail_unknown("joint", name, rig::joint_labels(figure.skeleton));
 }
 
+std::string label_of(const runtime::Layout& layout, const runtime::Property& property) {
+  return is_shared(layout, property.path, property.name) ? full_name(property) : property.name;
+}
+
 const runtime::Channel& channel_named(const runtime::Program& program, const std::string& path,
                                       const std::string& property) {
-  if (const runtime::Channel* channel = program.layout.find_channel(path, property)) return *channel;
-  std::vector<std::string> paths;
-  std::vector<std::string> properties;
-  for (const auto& [own, channel] : program.layout.channels) {
-    if (paths.empty() || paths.back() != own.path) paths.push_back(own.path);
-    if (own.path == path) properties.push_back(own.name);
+  const runtime::Layout& layout = program.layout;
+  const bool is_ambiguous = is_shared(layout, path, property);
+  if (const runtime::Channel* channel = is_ambiguous ? nullptr : layout.find_channel(path, property)) return *channel;
+  std::vector<std::string> labels;
+  for (auto own = layout.channels.lower_bound({path, "", INT_MIN});
+       own != layout.channels.end() && own->first.path == path; ++own) {
+    if (full_name(own->first) == property) return own->second;
+    if (!is_ambiguous || own->first.name == property) labels.push_back(label_of(layout, own->first));
   }
-  if (properties.empty()) fail_unknown("animated property on", path, paths);
-  fail_unknown("animated property", property, properties);
+  if (is_ambiguous)
+    fail(fmt::format("several components of `{}` have `{}`", shorten(path, 200), shorten(property)),
+         "write one of " + list_some(labels, 8));
+  if (!labels.empty()) fail_unknown("animated property", property, labels);
+  std::vector<std::string> paths;
+  for (const auto& [own, channel] : layout.channels) {
+    if (paths.empty() || paths.back() != own.path) paths.push_back(own.path);
+  }
+  fail_unknown("animated property on", path, paths);
 }
 
 }  // namespace sinew::scenario

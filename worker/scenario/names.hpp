@@ -14,6 +14,10 @@ runtime::Index state_named(const runtime::Program& program, std::string_view nam
 // By its path, or by its name, or as a human bone.
 size_t joint_named(const runtime::Program& program, const std::string& name);
 
+// Its name, after its component's where the object has that property on several: `MeshRenderer.m_Enabled`.
+std::string label_of(const runtime::Layout& layout, const runtime::Property& property);
+
+// It is an error if several components have the property and none is named.
 const runtime::Channel& channel_named(const runtime::Program& program, const std::string& path,
                                       const std::string& property);
 

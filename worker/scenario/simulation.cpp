@@ -1,9 +1,26 @@
 #include "worker/scenario/simulation.hpp"
 
+#include <algorithm>
+
+#include "worker/controller/vrchat.hpp"
+
 namespace sinew::scenario {
 
 Simulation::Simulation(std::shared_ptr<const runtime::Program> played, const runtime::AnimatorSettings& settings)
-    : animator(std::move(played), settings), departures(program().layers.size()) {}
+    : animator(std::move(played), settings), departures(program().layers.size()) {
+  const controller::Graph& graph = program().graph;
+  const auto is_exposed = [](const controller::Parameter& own) { return own.exposure.has_value(); };
+  const auto is_of_vrchat = [](const controller::Behaviour& own) {
+    return controller::vrchat::type_of(own) != nullptr;
+  };
+  if (std::ranges::any_of(graph.parameters, is_exposed) || std::ranges::any_of(graph.behaviours, is_of_vrchat))
+    show_role();
+}
+
+void Simulation::show_role() {
+  if (const Index parameter = program().find_parameter("IsLocal"); parameter != runtime::k_none)
+    animator.set(parameter, animator.status().is_local ? 1 : 0);
+}
 
 void Simulation::step(float seconds) {
   latest.clear();

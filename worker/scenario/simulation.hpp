@@ -42,6 +42,9 @@ class Simulation final : runtime::Observer {
 
   Simulation(std::shared_ptr<const runtime::Program> played, const runtime::AnimatorSettings& settings);
 
+  // Sets `IsLocal`, as VRChat does. That is done already for a controller that is plainly VRChat's.
+  void show_role();
+
   void step(float seconds);
 
   // Throws InputError.

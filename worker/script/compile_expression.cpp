@@ -88,7 +88,9 @@ void FunctionCompiler::emit_unknown_variable(const Node& node) {
   if (++m_unknown_variables <= k_most_suggestions) {
     std::vector<std::string> names;
     for (const Variable& variable : m_variables) names.emplace_back(variable.name);
-    hint = did_you_mean(node.name, names);
+    hint = std::ranges::count(m_import_names, node.name) > 0
+               ? fmt::format("it is a module, so write `{}::NAME`", node.name)
+               : did_you_mean(node.name, names);
   }
   if (hint.empty() && !m_syntax.name.empty())
     hint = "a function sees only its parameters, and constants as global::NAME";

@@ -245,6 +245,7 @@ void FunctionCompiler::compile_statement(const Node& node) {
     case NodeKind::throw_value: emit(node.position, Op::throw_value, 0, operand(node.children[0])); break;
     case NodeKind::export_name: m_exports.push_back(&node); break;
     case NodeKind::import_module: {
+      m_import_names.emplace_back(node.name);
       const Operand path = operand(node.children[0]);
       emit(node.children[0].position, Op::import_module, 0, path, constant(Value(node.name)));
       break;

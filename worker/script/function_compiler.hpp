@@ -94,6 +94,7 @@ class FunctionCompiler {
   std::unordered_map<std::string_view, std::vector<size_t>> m_variables_by_name;
   std::vector<Loop> m_loops;
   std::vector<const Node*> m_exports;
+  std::vector<std::string_view> m_import_names;
   size_t m_block_depth = 0;
   size_t m_unknown_variables = 0;
 };

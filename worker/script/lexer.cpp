@@ -27,6 +27,15 @@ constexpr auto k_keywords = std::to_array<std::string_view>(
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
 
+// For a character that the language has no use for.
+std::string hint_for(char32_t character) {
+  if (character >= 0x2018 && character <= 0x201D) return "use straight quotes: \"";
+  if (character >= 0xFF01 && character <= 0xFF5E)
+    return fmt::format("it is a full-width form of `{}`", static_cast<char>(character - 0xFEE0));
+  if (character == 0x3000 || character == 0xA0) return "it is not an ordinary space";
+  return character > 0x7F ? "outside strings and comments, names have only ASCII letters, digits and `_`" : "";
+}
+
 class Lexer {
  public:
   Lexer(std::string_view source, const std::string& path) : m_source(source), m_path(path) {}
@@ -139,10 +148,8 @@ class Lexer {
   void read_symbol() {
     if (std::ranges::none_of(k_symbols,
                              [&](std::string_view symbol) { return symbol[0] == peek() && accept(symbol); })) {
-      const char32_t character = take_character();
-      const bool is_curly_quote = character >= 0x2018 && character <= 0x201D;
-      fail(m_start_position, fmt::format("`{}` has no meaning here", marked()),
-           is_curly_quote ? "use straight quotes: \"" : "");
+      const std::string hint = hint_for(take_character());
+      fail(m_start_position, fmt::format("`{}` has no meaning here", marked()), hint);
     }
     add(TokenKind::symbol);
     if (marked().ends_with('{')) m_braces.push_back(Brace::block);

@@ -29,6 +29,11 @@ std::string describe_types(std::span<const Value> arguments) {
 // What the script may have meant by a call that matches nothing.
 std::string suggest(std::string_view name, const Library& library, const Module& module,
                     std::span<const Value> arguments) {
+  for (const auto& [alias, imported] : module.imports) {
+    if (imported->find(name, arguments.size()) == nullptr) continue;
+    return alias.empty() ? fmt::format("import `{}` with `as NAME`, and write `NAME::{}`", imported->path, name)
+                         : fmt::format("did you mean `{}::{}`?", alias, name);
+  }
   std::vector<std::string> forms;
   for (const auto& [key, function] : module.by_name_and_arity) {
     if (key.first == name) forms.push_back(fmt::format("{} arguments", key.second));

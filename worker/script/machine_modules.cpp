@@ -69,8 +69,9 @@ Value Machine::load_qualified(const Module& importer, std::string_view alias, st
   if (const Value* value = values.find(name)) return *value;
   std::vector<std::string> names;
   for (const auto& [key, value] : values.entries) names.emplace_back(key.text());
-  throw ScriptError(Fault::variable_not_found, fmt::format("there is no `{}::{}`", alias, name),
-                    did_you_mean(name, names));
+  std::string hint = did_you_mean(name, names);
+  if (hint.empty() && alias != "global") hint = "a module shares only the variables that it marks with `export`";
+  throw ScriptError(Fault::variable_not_found, fmt::format("there is no `{}::{}`", alias, name), hint);
 }
 
 }  // namespace sinew::script

@@ -78,7 +78,8 @@ void Parser::fail_expected(std::string_view what) const {
       position = {last.position.line, last.position.column + static_cast<uint32_t>(character_count(last.text))};
     }
   }
-  fail(position, fmt::format("expected {}, found {}", what, found));
+  const bool may_be_map = peek().text == ":" && m_next >= 2 && m_tokens[m_next - 2].text == "{";
+  fail(position, fmt::format("expected {}, found {}", what, found), may_be_map ? "a map starts with `#{`" : "");
 }
 
 void Parser::adopt(Node& parent, Node child) const {

@@ -54,6 +54,32 @@ TEST(Scenarios, AMistakenNameIsAnErrorWithASuggestion) {
   }
 }
 
+TEST(Scenarios, APropertyOfSeveralComponentsNeedsOneNamed) {
+  const std::string body = R"(controller.layer("Hat").state("On").set_motion(
+      aac.clip("on").toggle("Hat", "MeshRenderer", false).toggle("Hat", "VRCPhysBone", true));)";
+  EXPECT_THAT(only_fault(body, R"(a.value("Hat", "m_Enabled");)"),
+              HasSubstr("MeshRenderer.m_Enabled, VRCPhysBone.m_Enabled"));
+  EXPECT_THAT(
+      faults_of(
+          body,
+          R"(a.step().expect_value("Hat", "MeshRenderer.m_Enabled", false).expect_value("Hat", "VRCPhysBone.m_Enabled", true);)"),
+      IsEmpty());
+}
+
+TEST(Scenarios, IsLocalFollowsTheRoleOnlyInVrchat) {
+  const std::string body = k_states + R"(aac.vrchat_param("IsLocal");)";
+  EXPECT_THAT(
+      faults_of(
+          body,
+          R"(a.expect_param("IsLocal", false); animator("c.rhai", #{ local: true }).expect_param("IsLocal", true);)"),
+      IsEmpty());
+  EXPECT_THAT(
+      faults_of(
+          body + "a.driver();",
+          R"(a.expect_param("IsLocal", true); animator("c.rhai", #{ local: false }).expect_param("IsLocal", false);)"),
+      IsEmpty());
+}
+
 TEST(Scenarios, AFailureSaysWhatWasTakenAndWhyTheExpectedWasNot) {
   const std::string expect_run = R"(a.set("X", 0.25).advance(0.5).expect_state("Run");)";
   EXPECT_THAT(only_fault("a.transition_to(b).when(x > 0.5 && !go);", expect_run),

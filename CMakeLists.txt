@@ -29,6 +29,7 @@ if(SINEW_BUILD_BENCHMARKS)
   add_subdirectory(tests/bench)
 endif()
 
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+install(FILES deploy/github-workflow.yml DESTINATION ${CMAKE_INSTALL_DOCDIR}/deploy)
 install(DIRECTORY docs TYPE DOC)
 include(cmake/packaging.cmake)

@@ -27,7 +27,7 @@ struct SimulationArguments {
 struct Arguments {
   std::string folder;
   std::string file;
-  std::string script;
+  std::string successor;
   std::string out;
   std::string junit;
   std::string cursor;

@@ -9,6 +9,7 @@
 #include "server/os/disk_sources.hpp"
 #include "server/os/lock.hpp"
 #include "server/os/process.hpp"
+#include "server/remote/credentials.hpp"
 #include "worker/base/version.hpp"
 
 namespace sinew::cli {
@@ -23,6 +24,13 @@ std::vector<std::string> daemon_command(const std::string& root, const Arguments
   return command;
 }
 
+bool has_other_token(const remote::Address& address, const v1::Status& status) try {
+  const remote::Endpoint own = remote::find_endpoint(address, remote::NamedBy::user);
+  return !own.token.empty() && own.identity().bytes() != status.remote_identity();
+} catch (const std::exception&) {
+  return true;  // A build in this process says what is wrong with it.
+}
+
 }  // namespace
 
 std::optional<std::string> RunningDaemon::mismatch(const Arguments& arguments) const {
@@ -35,6 +43,7 @@ std::optional<std::string> RunningDaemon::mismatch(const Arguments& arguments) c
     return fmt::format("it has {} worker threads", status.worker_threads());
   }
   if (arguments.remote && arguments.remote->text() != status.remote()) return "it does not use that shared cache";
+  if (arguments.remote && has_other_token(*arguments.remote, status)) return "it has another token";
   if (arguments.poll && status.watching() != v1::Status::WATCHING_POLLING) return "it does not poll";
   return std::nullopt;
 }

@@ -66,10 +66,8 @@ void EventPrinter::print_files(const v1::SourceReport& report) {
   for (const v1::Artifact& artifact : report.artifacts()) {
     if (!artifact.written() || m_style.github) continue;
     print_line("wrote", artifact.path());
-    std::set<std::string_view> described;  // Two rules can build files of one name.
     for (const v1::ClipReport& clip : report.clips()) {
-      if (clip.artifact() == name_of(artifact.path()) && described.insert(clip.name()).second)
-        console::print(fmt::format("  {}\n", describe(clip)));
+      if (clip.artifact() == artifact.name()) console::print(fmt::format("  {}\n", describe(clip)));
     }
   }
 }

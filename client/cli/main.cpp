@@ -169,14 +169,17 @@ class CommandLine {
         add_for_project("config", "Show or change the manifest's settings for a whole project", config);
     settings.add_option("--out", m_arguments.out, "Move the outputs to this folder, with their GUIDs")
         ->type_name("DIR");
-    settings.add_flag("--write-defaults,!--no-write-defaults", m_arguments.writes_defaults,
-                      "For scripts that do not say");
+    settings.add_flag_function(
+        "--write-defaults,!--no-write-defaults", [this](int64_t count) { m_arguments.writes_defaults = count > 0; },
+        "For scripts that do not say");
     add_json(settings);
 
     CLI::App& adopter =
-        add_for_file("adopt", "Give a script's controller the GUID of an existing one, which is set aside",
-                     "CONTROLLER", "A .controller file with its .meta file", adopt);
-    adopter.add_option("SCRIPT", m_arguments.script, "The script that replaces it")->required()->type_name("");
+        add_for_file("adopt", "Give an output the GUID of an existing asset, which is set aside", "ASSET",
+                     "A file with its .meta file, or a .meta file that was left behind", adopt);
+    adopter.add_option("OUTPUT", m_arguments.successor, "The output that replaces it, or a script for its controller")
+        ->required()
+        ->type_name("");
   }
 
   void add_file_commands() {

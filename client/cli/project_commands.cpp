@@ -71,26 +71,42 @@ void move_outputs(const std::string& root, const std::string& folder) {
   }
 }
 
-// Builds the script. What is in its output's place has been set aside by then, and this gives where to.
-std::optional<std::string> build_in_place_of(const std::string& root, const std::string& script,
-                                             const std::string& controller, const std::string& output) {
-  Reports reports = build_quietly(root);
-  const auto makes = [&](const std::string& source, const std::string& path) {
-    return std::ranges::any_of(reports[source].artifacts(),
-                               [&](const v1::Artifact& own) { return absolute(root, own.path()) == path; });
-  };
+// The output that takes over, as an absolute path, and the source that makes it if that is known yet.
+std::pair<std::string, std::string> find_successor(const std::string& root, const std::string& given) {
+  if (extension_of(given) != ".rhai") return {os::real_path(given), ""};
+  const std::string script = os::relative_path(os::real_path(given), root);
+  const project::Manifest manifest = manifest_of(root);
+  const std::vector<project::Target> targets = manifest.targets_of(script);
+  if (targets.empty() || targets[0].job.kind != jobs::JobKind::controller)
+    refuse("{} is not a script that the project builds", given);
+  return {join_path(absolute(root, manifest.out),
+                    join_path(targets[0].folder, targets[0].job.output_stem() + ".controller")),
+          script};
+}
+
+struct Making {
+  std::string source;
+  v1::Artifact artifact;
+};
+
+std::optional<Making> find_making(const std::string& root, const Reports& reports, const std::string& path) {
   for (const auto& [source, report] : reports) {
-    if (makes(source, controller)) refuse("{} builds this controller already", source);
+    for (const v1::Artifact& artifact : report.artifacts()) {
+      if (absolute(root, artifact.path()) == path) return Making{source, artifact};
+    }
   }
-  std::optional<std::string> aside;
-  if (controller == output) {
-    aside = os::move_aside(controller);
-    reports = build_quietly(root);
+  return std::nullopt;
+}
+
+// Why the project cannot do without what was set aside; empty if it can.
+std::string objection_to(const std::string& root, Reports before, const std::string& output, const std::string& maker) {
+  Reports after = build_quietly(root);
+  for (const auto& [source, report] : after) {
+    const std::string fault = error_of(report);
+    if (!fault.empty() && (source == maker || error_of(before[source]).empty()))
+      return "without the old file the build fails: " + fault;
   }
-  const std::string fault = error_of(reports[script]);
-  if (fault.empty() && makes(script, output)) return aside;
-  if (aside) os::move_file(*aside, controller);
-  refuse("nothing was changed, because {}", fault.empty() ? script + " makes no controller" : fault);
+  return find_making(root, after, output) ? "" : maker + " makes no controller";
 }
 
 }  // namespace
@@ -116,31 +132,42 @@ int config(const Arguments& arguments) {
 }
 
 int adopt(const Arguments& arguments) {
-  const std::string controller = os::real_path(arguments.file);
-  if (extension_of(controller) != ".controller" || !os::stamp_of(controller))
-    refuse("{} is not a .controller file", arguments.file);
-  const std::optional<std::string> guid =
-      build::read_guid(std::string(folder_of(controller)), std::string(name_of(controller)));
-  if (!guid) refuse("{} has no .meta file with a GUID", arguments.file);
+  const std::string given = os::real_path(arguments.file);
+  const std::string old = given.ends_with(".meta") ? given.substr(0, given.rfind('.')) : given;
+  const std::optional<std::string> guid = build::read_guid(std::string(folder_of(old)), std::string(name_of(old)));
+  if (!guid) refuse("{} {}", arguments.file, os::stamp_of(given) ? "has no .meta file with a GUID" : "is not there");
 
-  const std::string found = project::find_root(std::string(folder_of(os::real_path(arguments.script))));
+  const std::string found = project::find_root(std::string(folder_of(os::real_path(arguments.successor))));
   const std::string root = found.empty() ? os::current_folder() : found;
-  const std::string script = os::relative_path(os::real_path(arguments.script), root);
-  const project::Manifest manifest = manifest_of(root);
-  const std::vector<project::Target> targets = manifest.targets_of(script);
-  if (targets.empty() || targets[0].job.kind != jobs::JobKind::controller)
-    refuse("{} is not a script that the project builds", arguments.script);
-  const std::string output = join_path(absolute(root, manifest.out),
-                                       join_path(targets[0].folder, targets[0].job.output_stem() + ".controller"));
+  const auto [output, script] = find_successor(root, arguments.successor);
+  if (extension_of(old) != extension_of(output))
+    refuse("a {} file cannot replace {}", extension_of(output), console::shown_path(old));
 
-  std::optional<std::string> aside = build_in_place_of(root, script, controller, output);
-  if (!aside) {
-    aside = os::move_aside(controller);
-    os::move_file(controller + ".meta", output + ".meta");
-    build_quietly(root);  // For the outputs that refer to it.
+  Reports before = build_quietly(root);
+  if (const auto own = find_making(root, before, old)) refuse("{} builds this asset already", own->source);
+  const std::optional<Making> making = find_making(root, before, output);
+  if (!making && script.empty()) refuse("{} is not an output of the project, or a script", arguments.successor);
+  if (!making && old != output) {
+    const std::string fault = error_of(before[script]);
+    refuse("nothing was changed, because {}", fault.empty() ? script + " makes no controller" : fault);
   }
-  console::print(printable(fmt::format("{} has the GUID {}; the old controller is kept as {}",
-                                       console::shown_path(output), *guid, console::shown_path(*aside))) +
+  if (making && making->artifact.guid() != *guid &&
+      making->artifact.guid() != build::derive_guid(manifest_of(root).name, making->artifact.name())) {
+    refuse("{} has taken over another GUID, which would be lost; delete its .meta file to give that up",
+           console::shown_path(output));
+  }
+
+  const std::optional<std::string> aside = os::stamp_of(old) ? std::optional(os::move_aside(old)) : std::nullopt;
+  if (old != output) os::move_file(old + ".meta", output + ".meta");
+  if (const std::string objection = objection_to(root, std::move(before), output, making ? making->source : script);
+      !objection.empty()) {
+    if (old != output) os::move_file(output + ".meta", old + ".meta");
+    if (aside) os::move_file(*aside, old);
+    build_quietly(root);
+    refuse("nothing was changed, because {}", objection);
+  }
+  console::print(printable(fmt::format("{} has the GUID {}{}", console::shown_path(output), *guid,
+                                       aside ? "; the old file is kept as " + console::shown_path(*aside) : "")) +
                  "\n");
   return console::k_success;
 }

@@ -94,7 +94,7 @@ int cache_tidy(const Arguments& arguments) {
   } else if (request.verify()) {
     console::print(fmt::format("{} results and blobs checked, {} dropped\n", response.checked(), response.dropped()));
   } else {
-    console::print(fmt::format("{} dropped\n", response.dropped()));
+    console::print(fmt::format("{} results and uploads dropped\n", response.dropped()));
   }
   return request.verify() && response.dropped() > 0 ? console::k_input_error : console::k_success;
 }

@@ -100,7 +100,10 @@ class Execution {
     } else {
       counts.set_cached(counts.cached() + 1);
     }
-    m_outcome.clips.insert(m_outcome.clips.end(), resolved->result.clips().begin(), resolved->result.clips().end());
+    for (const std::string& folder : folders) {
+      for (const v1::ClipReport& clip : resolved->result.clips())
+        m_outcome.clips.emplace_back(clip).set_artifact(join_path(folder, clip.artifact()));
+    }
     std::ranges::copy(resolved->result.scenarios(), std::back_inserter(m_outcome.scenarios));
     std::ranges::copy(resolved->result.coverage(), std::back_inserter(m_outcome.coverage));
     for (const v1::Input& input : resolved->result.inputs())

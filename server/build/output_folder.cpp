@@ -46,10 +46,21 @@ std::string OutputFolder::absolute(const std::string& name) const { return join_
 
 std::string OutputFolder::shown(const std::string& name) const { return join_path(m_shown_folder, name); }
 
+std::optional<std::string> OutputFolder::guid_of(const std::string& name) const {
+  return read_guid(m_folder, name, m_shown_folder);
+}
+
 std::vector<std::string> OutputFolder::names_of(const std::string& source) const {
   const auto names = m_ledger.names_by_source().find(source);
   if (names == m_ledger.names_by_source().end()) return {};
   return {names->second.begin(), names->second.end()};
+}
+
+std::string OutputFolder::source_of(const std::string& name) {
+  Diagnostics ignored;  // Each delivery reports an unreadable ledger.
+  attempt("", ignored, [&] { m_ledger.refresh(); });
+  const Ledger::Entry* entry = m_ledger.find(name);
+  return entry == nullptr ? "" : entry->source;
 }
 
 std::vector<std::string> OutputFolder::sources() {
@@ -91,8 +102,8 @@ Delivery OutputFolder::describe(const std::string& source) {
     for (const std::string& name : names_of(source)) {
       const Observation seen = m_index.observe(absolute(name));
       if (!seen.stamp || !seen.digest) continue;
-      add_artifact({name, *seen.digest, static_cast<uint64_t>(seen.stamp->size)},
-                   read_guid(m_folder, name).value_or(""), false, delivery);
+      add_artifact({name, *seen.digest, static_cast<uint64_t>(seen.stamp->size)}, guid_of(name).value_or(""), false,
+                   delivery);
     }
   });
   return delivery;
@@ -100,6 +111,11 @@ Delivery OutputFolder::describe(const std::string& source) {
 
 Diagnostics OutputFolder::tidy() {
   Diagnostics diagnostics;
+  if (m_has_unlisted_outputs) {
+    diagnostics.push_back(warning("output-unlisted", {shown(std::string(Ledger::k_file_name))},
+                                  "this list lacks some outputs, so Sinew will neither update nor remove them",
+                                  "run `sinew build`, and commit this hidden file with the outputs"));
+  }
   if (m_mode == Mode::check) return diagnostics;
   attempt(shown(std::string(Ledger::k_file_name)), diagnostics, [&] {
     m_ledger.refresh();
@@ -123,9 +139,11 @@ void OutputFolder::require_replaceable(const std::string& source, const Output& 
       (m_ledger.find(output.name) != nullptr || m_index.observe(absolute(output.name)).digest == output.digest)) {
     return;
   }
-  throw InputError("output-in-the-way", {shown(output.name)},
-                   fmt::format("`{}` builds to this file, which Sinew did not write and will not replace", source),
-                   "move or delete the file, or give the source another name or output folder");
+  throw InputError(
+      "output-in-the-way", {shown(output.name)},
+      fmt::format("`{}` builds to this file, which is not listed as Sinew's and so is not replaced", source),
+      "move or delete the file, or give the source another name or output folder; if Sinew did write it, "
+      "`.sinew-outputs` was reverted or not committed");
 }
 
 void OutputFolder::put(const std::string& source, Output& output, Delivery& delivery) {
@@ -133,7 +151,8 @@ void OutputFolder::put(const std::string& source, Output& output, Delivery& deli
   const Observation seen = m_index.observe(path);
   const bool is_current = seen.digest == output.digest;
   if (m_mode == Mode::check) {
-    const std::optional<std::string> guid = read_guid(m_folder, output.name);
+    const std::optional<std::string> guid = guid_of(output.name);
+    m_has_unlisted_outputs |= is_current && m_ledger.find(output.name) == nullptr;
     if (is_current && guid) return add_artifact(output, *guid, false, delivery);
     delivery.diagnostics.push_back(
         stale(shown(output.name), !seen.stamp ? "is missing" : (is_current ? "has no .meta file" : "is out of date")));
@@ -167,6 +186,7 @@ void OutputFolder::prune(const std::string& name, Delivery& delivery) {
     if (is_there) delivery.diagnostics.push_back(stale(shown(name), "is no longer built from any source"));
     return;
   }
+  const std::optional<std::string> guid = guid_of(name);
   if (is_there) {
     save_aside_if_edited(name, m_index.observe(path), delivery);
     os::remove_file(path);
@@ -174,7 +194,13 @@ void OutputFolder::prune(const std::string& name, Delivery& delivery) {
   }
   delivery.disowned.push_back(shown(name));
   // A GUID that Sinew cannot derive again stays, or references to the asset would break when its source comes back.
-  if (read_guid(m_folder, name) == derive_guid(m_project_name, name)) os::remove_file(path + ".meta");
+  if (guid == derive_guid(m_project_name, name)) {
+    os::remove_file(path + ".meta");
+  } else if (guid && is_there) {
+    delivery.diagnostics.push_back(warning(
+        "guid-unused", {shown(name)}, "this output had taken over a GUID, and what refers to that now misses it",
+        fmt::format("if it was renamed, hand the GUID on with `sinew adopt \"{}.meta\" NEW_OUTPUT`", shown(name))));
+  }
   m_index.forget(path);
   m_ledger.remove(name);
   for (std::string_view folder = folder_of(name); !folder.empty(); folder = folder_of(folder)) {
@@ -205,7 +231,7 @@ void OutputFolder::save_aside(const std::string& name, std::string_view why, Del
 }
 
 std::string OutputFolder::ensure_meta(const std::string& name, Delivery& delivery) {
-  if (std::optional<std::string> guid = read_guid(m_folder, name)) return std::move(*guid);
+  if (std::optional<std::string> guid = guid_of(name)) return std::move(*guid);
   const std::string meta = name + ".meta";
   if (os::type_of(absolute(meta)) != os::FileType::missing) save_aside(meta, "has no GUID", delivery);
   std::string guid = derive_guid(m_project_name, name);

@@ -38,6 +38,9 @@ class OutputFolder {
   // The files that a source has now.
   Delivery describe(const std::string& source);
 
+  // Empty unless the file is listed.
+  std::string source_of(const std::string& name);
+
   // Those that have outputs here. The caller has then had any news.
   std::vector<std::string> sources();
   Diagnostics tidy();
@@ -45,6 +48,9 @@ class OutputFolder {
   // As it was last read.
   const Ledger& ledger() const { return m_ledger; }
   void trust_ledger() { m_ledger.accept_news(); }
+
+  // Throws InputError.
+  std::optional<std::string> guid_of(const std::string& name) const;
 
   // Relative to the project's root.
   std::string shown(const std::string& name) const;
@@ -68,6 +74,7 @@ class OutputFolder {
   Mode m_mode;
   FileIndex& m_index;
   Ledger m_ledger;
+  bool m_has_unlisted_outputs = false;  // Found by a check.
 };
 
 }  // namespace sinew::build

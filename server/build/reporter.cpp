@@ -37,7 +37,9 @@ Reporter::Standing standing_part(Report report) {
   report.mutable_jobs()->clear_built();
   for (v1::Artifact& artifact : *report.mutable_artifacts()) artifact.clear_written();
   auto& diagnostics = *report.mutable_diagnostics();
-  const auto happened_once = [](const v1::Diagnostic& d) { return d.code() == "output-edited" || d.code() == "cache"; };
+  const auto happened_once = [](const v1::Diagnostic& d) {
+    return d.code() == "output-edited" || d.code() == "guid-unused" || d.code() == "cache";
+  };
   diagnostics.erase(std::remove_if(diagnostics.begin(), diagnostics.end(), happened_once), diagnostics.end());
   report.clear_removed();
   report.clear_reasons();
@@ -75,12 +77,10 @@ const Reporter::Standing* Reporter::standing_of(const std::string& source) const
   return known == m_standing.end() ? nullptr : &known->second;
 }
 
-std::vector<std::string> Reporter::output_names(const std::string& source) const {
+std::vector<v1::Artifact> Reporter::artifacts_of(const std::string& source) const {
   const Standing* standing = standing_of(source);
   const v1::Event event = standing != nullptr ? as_event(*standing) : v1::Event();
-  std::vector<std::string> names;
-  for (const v1::Artifact& artifact : event.report().artifacts()) names.push_back(artifact.name());
-  return names;
+  return {event.report().artifacts().begin(), event.report().artifacts().end()};
 }
 
 bool Reporter::drop_build(const std::shared_ptr<EventLog>& log) {

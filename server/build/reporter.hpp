@@ -35,7 +35,7 @@ class Reporter {
 
   // Null if it has had no report.
   const Standing* standing_of(const std::string& source) const;
-  std::vector<std::string> output_names(const std::string& source) const;
+  std::vector<v1::Artifact> artifacts_of(const std::string& source) const;
 
   // False if it had ended already.
   bool drop_build(const std::shared_ptr<EventLog>& log);

@@ -76,6 +76,7 @@ v1::Status Scheduler::status() const {
   *status.mutable_jobs() = m_reporter.total_jobs();
   status.set_dropped_jobs(static_cast<uint32_t>(m_dropped));
   if (m_settings.team.remote) status.set_remote(m_settings.team.remote->text());
+  if (m_team.cache) status.set_remote_identity(std::string(m_team.cache->identity().bytes()));
   status.set_cache_limit_bytes(m_services.cache.limit());
   return status;
 }
@@ -121,6 +122,7 @@ void Scheduler::refresh(const std::set<std::string>& paths, Scope scope) {
     for (const std::string& path : paths) {
       replan(path, priority);
       recheck_dependents(path, scope, priority);
+      if (path.ends_with(".meta")) recheck_guid(path, priority);
     }
     for (const std::string& source : m_with_unwatched_inputs) recheck(m_units.at(source), scope, priority);
   }
@@ -231,6 +233,27 @@ void Scheduler::recheck(Unit& unit, Scope scope, Priority priority) {
                                     (scope == Scope::sources || (!unit.has_outside_fault && are_current(unit.files)))
                               : !unit.at_start.empty() && are_current(unit.at_start);
   if (!is_current) start(unit, priority);
+}
+
+// An output's GUID is in the outputs that refer to it. Any other change to its .meta file, or its loss, can wait.
+void Scheduler::recheck_guid(const std::string& meta_path, Priority priority) {
+  const std::string path = join_path(m_settings.root, meta_path.substr(0, meta_path.rfind('.')));
+  if (!is_within(path, m_outputs->path())) return;
+  const std::string name = os::relative_path(path, m_outputs->path());
+  const os::FolderLock lock = m_outputs->lock();
+  const auto owner = m_units.find(m_outputs->source_of(name));
+  if (owner == m_units.end() || owner->second.phase != Unit::Phase::idle) return;
+  Unit& unit = owner->second;
+  const auto seen = std::ranges::find(unit.files, path + ".meta", &Observation::path);
+  if (seen != unit.files.end() && seen->stamp == os::stamp_of(seen->path)) return;
+  try {
+    const std::optional<std::string> guid = m_outputs->guid_of(name);
+    const auto has_it = [&](const v1::Artifact& own) { return own.name() == name && own.guid() == guid; };
+    if (!guid || (!unit.has_outside_fault && std::ranges::any_of(m_reporter.artifacts_of(owner->first), has_it)))
+      return;
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): delivery meets the same fault, and reports it
+  }
+  start(unit, priority);
 }
 
 void Scheduler::start(Unit& unit, Priority priority) {

@@ -8,6 +8,7 @@
 
 #include "server/build/claims.hpp"
 #include "server/build/engine.hpp"
+#include "server/build/guids.hpp"
 #include "server/build/output_folder.hpp"
 #include "server/build/planner.hpp"
 #include "server/build/reporter.hpp"
@@ -75,6 +76,7 @@ class Scheduler {
   void remove(const std::string& source);
   void recheck_dependents(const std::string& start, Scope scope, Priority priority);
   void recheck(Unit& unit, Scope scope, Priority priority);
+  void recheck_guid(const std::string& meta_path, Priority priority);
   void start(Unit& unit, Priority priority);
   void look_for_assets_again();
   void restart(const std::set<std::string>& sources);
@@ -109,6 +111,7 @@ class Scheduler {
   Planner m_planner;
   Reporter m_reporter;
   Claims m_claims;
+  GuidOwners m_guids;
   Survey m_survey;
   jobs::Gate m_processors;
   Team m_team;

@@ -145,6 +145,9 @@ void Scheduler::report(const std::string& source, const Outcome& outcome, const 
     *report.mutable_jobs() = jobs;
     report.mutable_clips()->Assign(outcome.clips.begin(), outcome.clips.end());
   }
+  for (const v1::Artifact& artifact : m_reporter.artifacts_of(report.source())) m_guids.remove(artifact);
+  for (int i = 0; i < report.artifacts_size() && report.state() != Report::STATE_REMOVED; ++i)
+    m_guids.add(report.artifacts(i));
   m_has_worked = true;
   m_reporter.report(report, m_running + m_held.size());
 }
@@ -161,6 +164,7 @@ void Scheduler::report_project() {
   for (std::string& message : m_services.cache.take_warnings()) {
     outcome.diagnostics.push_back(warning("cache", {".sinew"}, std::move(message)));
   }
+  std::ranges::move(m_guids.clashes(), std::back_inserter(outcome.diagnostics));
   std::ranges::copy(m_team_warnings, std::back_inserter(outcome.diagnostics));
   if (m_team.cache) {
     if (!m_settings.is_long_lived && m_parked.empty()) m_team.cache->wait_for_uploads();

@@ -74,7 +74,12 @@ void Scheduler::wake() {
   for (auto& [source, unit] : m_units) {
     unit.assignment = m_planner.assignment_of(source);
     m_claims.expect(unit.assignment);
-    m_claims.claim(source, m_reporter.output_names(source));
+    std::vector<std::string> names;
+    for (const v1::Artifact& artifact : m_reporter.artifacts_of(source)) {
+      names.push_back(artifact.name());
+      m_guids.add(artifact);
+    }
+    m_claims.claim(source, names);
     for (const Observation& input : unit.inputs) m_dependents.emplace_hint(m_dependents.end(), input.path, source);
   }
 }
@@ -105,8 +110,8 @@ void Scheduler::save_snapshot() {
     source.set_has_diagnostics(standing->has_diagnostics);
     source.set_has_unwatched_input(m_with_unwatched_inputs.contains(name));
   }
-  // Outputs that another process has listed meanwhile may have no source.
-  if (!m_outputs->ledger().has_foreign_news()) m_services.cache.write_snapshot(snapshot);
+  // Outputs that another process has listed meanwhile may have no source, and only a process that wakes sees a clash.
+  if (!m_outputs->ledger().has_foreign_news() && m_guids.clashes().empty()) m_services.cache.write_snapshot(snapshot);
 }
 
 }  // namespace sinew::build

@@ -43,6 +43,7 @@ JobQueue::~JobQueue() = default;
 absl::Status JobQueue::check(int code) {
   if (code == NATS_OK) return absl::OkStatus();
   m_link.reset();
+  if (code == NATS_NO_RESPONDERS) return absl::UnavailableError("JetStream does not answer; NATS needs the flag -js");
   return absl::UnavailableError(natsStatus_GetText(static_cast<natsStatus>(code)));
 }
 

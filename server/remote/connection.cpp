@@ -165,7 +165,9 @@ std::string describe(const absl::Status& status) {
   switch (status.code()) {
     case absl::StatusCode::kDeadlineExceeded: return "does not answer in time";
     case absl::StatusCode::kUnauthenticated: return "does not accept the token";
-    case absl::StatusCode::kUnavailable: return "cannot be reached (" + said + ")";
+    case absl::StatusCode::kUnavailable:
+      return "cannot be reached (" + said +
+             (said.ends_with("Socket closed") ? "; if it has TLS, its address may need `tls://`)" : ")");
     default: return "says: " + said;
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "server/cache/digest.hpp"
 #include "server/remote/address.hpp"
 
 // Which token goes to which server. Everything here throws std::exception.
@@ -9,6 +10,9 @@ struct Endpoint {
   Address address;
   std::string token;      // Empty if the user has none for it.
   std::string authority;  // Certificates in PEM to trust in place of the system's.
+
+  // Tells servers and tokens apart, and reveals neither.
+  cache::Digest identity() const { return cache::Hasher().field(address.text()).field(token).finish(); }
 };
 
 enum class NamedBy : uint8_t {

@@ -17,9 +17,7 @@ constexpr size_t k_most_queued_bytes = size_t{256} << 20;
 }  // namespace
 
 SharedCache::SharedCache(const Endpoint& endpoint, cache::Cache& own)
-    : m_connection(endpoint),
-      m_own(own),
-      m_identity(cache::Hasher().field(endpoint.address.text()).field(endpoint.token).finish()) {}
+    : m_connection(endpoint), m_own(own), m_identity(endpoint.identity()) {}
 
 SharedCache::~SharedCache() {
   stop();

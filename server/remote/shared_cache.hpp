@@ -22,7 +22,7 @@ class SharedCache {
 
   const std::string& name() const { return m_connection.name(); }
 
-  // Tells servers and tokens apart, and reveals neither.
+  // Of its endpoint.
   const cache::Digest& identity() const { return m_identity; }
 
   // Look-ups from several threads share calls.

@@ -84,6 +84,12 @@ class Sharing(TeamTest):
         project.run("build", env=self.env)
         wait_until(lambda: self.cache("stats")["results"] == 2, "both are uploaded")
 
+    def test_a_build_uses_its_own_token_and_not_a_daemons(self):
+        project = self.checkout()
+        project.daemon("--remote", self.server.address, env={**self.env, "SINEW_TOKEN": self.read}).settled()
+        self.build(project, self.write)
+        self.assertEqual(self.cache("stats")["results"], 2)
+
     def test_a_daemon_uploads_what_is_saved(self):
         project = self.checkout()
         project.save("sinew.toml", f'remote = "{self.server.address}"')

@@ -64,13 +64,18 @@ Evidence find_evidence(const Survey& survey, const BoneMap& map, Bone bone) {
 
 }  // namespace
 
+bool is_swapped(const Survey& survey, const BoneMap& map, Bone bone) {
+  const std::optional<Side> named_side = survey.names[map[bone]].side;
+  return opposite(bone) != bone && named_side && (named_side == Side::left) != (bone < opposite(bone));
+}
+
 Reason explain_choice(const Survey& survey, const BoneMap& map, Bone bone) {
   const auto [name_fits, place] = find_evidence(survey, map, bone);
-  const std::optional<Side> named_side = survey.names[map[bone]].side;
-  const bool is_swapped = opposite(bone) != bone && named_side && (named_side == Side::left) != (bone < opposite(bone));
-  return {fmt::format("{}: {}{}", name_fits ? "name and shape" : "shape", place,
-                      is_swapped ? "; its name has the other side, but knees and feet say this one" : ""),
-          !name_fits || is_swapped};
+  const bool is_crossed = is_swapped(survey, map, bone);
+  return {
+      fmt::format("{}: {}{}", name_fits ? "name and shape" : "shape", place,
+                  is_crossed ? "; its name has the other side, but knees and feet, or a given bone, say this one" : ""),
+      !name_fits || is_crossed};
 }
 
 }  // namespace sinew::humanoid

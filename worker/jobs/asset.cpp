@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "worker/base/path.hpp"
+#include "worker/base/text.hpp"
 #include "worker/formats/tallow/bone_map.hpp"
 #include "worker/formats/tallow/clip.hpp"
 #include "worker/formats/unity/anim_reader.hpp"
@@ -173,6 +174,15 @@ const humanoid::Character* Asset::find_character() {
     if (fault.diagnostic().code != humanoid::k_not_humanoid) throw;
     m_why_not = fault.diagnostic();
     return nullptr;
+  }
+  if (m_options.has("bones") &&
+      is_swapped(survey, map, humanoid::left_hand) != is_swapped(survey, map, humanoid::left_foot)) {
+    m_context.diagnostics.push_back(
+        warning("bone-choice", {m_rig_path},
+                fmt::format("the left hand is `{}` and the left foot is `{}`, whose names have different sides",
+                            shorten(model.skeleton[map[humanoid::left_hand]].name),
+                            shorten(model.skeleton[map[humanoid::left_foot]].name)),
+                "check the sides in `bones`; a limb on the wrong side turns the figure round"));
   }
   const humanoid::TPoseRequest request{stated_up(m_options), reference_pose()};
   humanoid::TPose t_pose = imported && imported->t_pose && !request.pose && !request.up

@@ -59,6 +59,7 @@ class Conversion {
                        fmt::format("a model's clips may have {} frames in all", k_most_frames_a_model));
     }
     if (m_format == Format::humanoid && is_passed_over()) return;
+    warn_of_idle_options();
     for (ClipJob& job : m_jobs) find_reference(job);
     if (m_format == Format::humanoid) return write_humanoid_clips();
 
@@ -68,10 +69,15 @@ class Conversion {
   }
 
  private:
-  Asset& open(const std::string& path, Options options, bool has_appearance = false) {
+  Asset& open(const std::string& path, Options options, bool has_appearance = false) try {
     return m_assets.emplace_back(
         m_context, path, std::move(options),
         rig::ReadRequest{has_appearance, highest_sample_rate(m_options), {}, m_options.get<bool>("spring_bones")});
+  } catch (const InputError& fault) {
+    Diagnostic problem = fault.diagnostic();
+    if (problem.code != "source-missing" || problem.location.file == m_source) throw;
+    problem.hint = fmt::format("it is needed to convert `{}`", m_source);
+    throw InputError(problem);
   }
 
   // A bare clip with no model of its own is read straight onto the target.
@@ -94,6 +100,15 @@ class Conversion {
       m_body = &open(target, on_rig("", m_options.get<NameTable>("target_bones")), holds_model(m_format));
     if (m_body->model.skeleton.empty() && m_format != Format::humanoid)
       throw InputError("no-model", {m_body_path}, "the model is empty");
+  }
+
+  void warn_of_idle_options() {
+    const bool is_retargeted = is_bare_clip(m_source) || m_options.has("target") || m_options.has("library");
+    const bool has_foot_ik = m_options.get<bool>("foot_ik");
+    if (is_retargeted || (!has_foot_ik && !m_options.has("target_bones"))) return;
+    m_context.diagnostics.push_back(
+        warning("option-unused", {m_source},
+                fmt::format("`{}` does nothing without a `target`", has_foot_ik ? "foot_ik" : "target_bones")));
   }
 
   // A library's clip does not replace one of the same name. Exporters give a lone take a name that says nothing.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "worker/base/sources.hpp"
 #include "worker/base/text.hpp"
 
 namespace sinew::bvh {
@@ -102,6 +103,7 @@ Location Scanner::location() const {
 }
 
 void Scanner::fail_expected(std::string_view what) const {
+  refuse_lfs_pointer(m_line, m_path, "bvh-syntax");
   if (m_word.empty()) {
     throw InputError("bvh-truncated", location(), fmt::format("the file ends where {} should be", what));
   }

@@ -339,7 +339,8 @@ std::vector<std::string> read_controller(const AssetFile& file, const MergeSetti
   const auto found =
       std::ranges::find(file.objects, static_cast<int>(ClassId::animator_controller), &AssetObject::class_id);
   if (found == file.objects.end())
-    throw InputError("unity-invalid", {file.path}, "the file holds no AnimatorController", "is it cut off?");
+    throw InputError("unity-invalid", {file.path}, "the file holds no AnimatorController",
+                     "is it another kind of asset, or cut off?");
   const auto is_old = [](const AssetObject& object) {
     return object.fields.key == "StateMachine" || object.fields.key == "State";
   };

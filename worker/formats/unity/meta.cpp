@@ -1,7 +1,9 @@
 #include "worker/formats/unity/meta.hpp"
 
+#include <algorithm>
 #include <map>
 
+#include "worker/base/diagnostic.hpp"
 #include "worker/base/path.hpp"
 #include "worker/formats/unity/yaml_writer.hpp"
 
@@ -29,6 +31,14 @@ std::optional<std::string> find_guid(std::string_view meta) {
   meta.remove_prefix(key + k_key.size());
   const std::string_view guid = meta.substr(0, meta.find_first_not_of("0123456789abcdefABCDEF"));
   return guid.size() == 32 ? std::optional<std::string>(guid) : std::nullopt;
+}
+
+std::optional<std::string> settled_guid(std::string_view meta, const std::string& path) {
+  const size_t marker = meta.starts_with("<<<<<<<") ? 0 : meta.find("\n<<<<<<<");
+  if (marker == std::string_view::npos) return find_guid(meta);
+  const auto line = static_cast<uint32_t>(1 + std::ranges::count(meta.substr(0, marker + 1), '\n'));
+  throw InputError("merge-conflict", {path, line}, "this file holds a merge conflict",
+                   "keep the side whose GUID your scenes use");
 }
 
 }  // namespace sinew::unity

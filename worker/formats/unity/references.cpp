@@ -98,7 +98,7 @@ controller::Asset find_asset(Sources& sources, const std::string& path, const As
   const std::optional<std::string> meta = sources.read(path + ".meta", k_largest_asset);
   if (!meta && !sources.open(path))
     fail("is not there", "the path is relative to the project's root, where sinew.toml goes");
-  const std::optional<std::string> guid = meta ? find_guid(*meta) : std::nullopt;
+  const std::optional<std::string> guid = meta ? settled_guid(*meta, path + ".meta") : std::nullopt;
   if (!guid) fail("has no .meta file with a GUID", "Unity makes one when it imports the file");
 
   controller::Asset asset{*guid,

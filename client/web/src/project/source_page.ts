@@ -28,7 +28,7 @@ function tabsOf(report: SourceReport, clip: string): Tab[] {
 function clipsOf({ source, clips, artifacts }: SourceReport): Map<string, ClipChoice> {
   const choices = clips.flatMap(({ name: clip, artifact: file }) =>
     artifacts
-      .filter(({ name }) => name === file || name.endsWith(`/${file}`))
+      .filter(({ name }) => name === file)
       .map(({ name, digest }): [string, ClipChoice] => [
         `${clip} (${name})`,
         { source, clip, artifactName: name, artifactDigest: digest },

@@ -62,6 +62,10 @@ NameMatch::NameMatch(const MatchedRig& source, const MatchedRig& target)
   m_rests_agree = limbs_agree(false);
   // A file of clips without a skin may have no rest pose at all. If its joints have the target's axes, none is needed.
   m_copies_rotations = !has_bind_pose(source) && limbs_agree(true);
+  if (m_copies_rotations) {
+    m_turn = nearest_quarter_turns(rig::mirror_x(rig::inverse(target.character->origin.placement.rotation) *
+                                                 source.character->origin.placement.rotation));
+  }
   m_standing_hips = {standing_pose(*source.character)[source.character->avatar.map[hips]].position,
                      standing_pose(*target.character)[target.character->avatar.map[hips]].position};
 }
@@ -145,17 +149,18 @@ rig::LocalPose NameMatch::transfer(const rig::LocalPose& pose, const std::vector
       const rig::Joint& namesake = m_source.skeleton[own];
       const Quat axes = m_copies_rotations ? rig::k_identity
                                            : rig::inverse(m_source_rest[own].rotation) * m_target_rest[joint].rotation;
-      rotation =
-          rig::reflected(glm::normalize(rig::inverse(above.rotation) * source[own].rotation * axes), m_signs[joint]);
+      rotation = rig::reflected(glm::normalize(rig::inverse(above.rotation) * m_turn * source[own].rotation * axes),
+                                m_signs[joint]);
       for (int c = 0; c < 3; ++c)
         scale[c] *= namesake.rest.scale[c] != 0 ? pose[own].scale[c] / namesake.rest.scale[c] : 1;
       if (is_hips) {
-        const Vec3 place = m_standing_hips->second + (source[own].position - m_standing_hips->first) * m_ratio;
+        const Vec3 place = m_standing_hips->second + m_turn * (source[own].position - m_standing_hips->first) * m_ratio;
         translation = rig::into_basis(basis, place - above.position, translation);
       } else if (moves[own]) {
         const Vec3 shift = pose[own].translation - namesake.rest.translation;
         translation += rig::into_basis(
-            basis, (namesake.parent == rig::k_no_joint ? shift : source_bases[namesake.parent] * shift) * m_ratio,
+            basis,
+            m_turn * (namesake.parent == rig::k_no_joint ? shift : source_bases[namesake.parent] * shift) * m_ratio,
             Vec3(0));
       }
     }

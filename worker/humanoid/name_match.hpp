@@ -46,6 +46,7 @@ class NameMatch {
   rig::WorldPose m_target_rest;
   std::vector<rig::Vec3> m_signs;
   double m_ratio = 1;
+  rig::Quat m_turn = rig::k_identity;  // From the source's up and forward to the target's.
   bool m_rests_agree = true;
   bool m_copies_rotations = false;
   std::optional<std::pair<rig::Vec3, rig::Vec3>> m_standing_hips;  // The source's and the target's.

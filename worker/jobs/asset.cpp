@@ -12,6 +12,7 @@
 #include "worker/humanoid/stance.hpp"
 #include "worker/jobs/clip_plan.hpp"
 #include "worker/jobs/formats.hpp"
+#include "worker/rig/placing.hpp"
 #include "worker/rig/skeleton.hpp"
 
 namespace sinew::jobs {
@@ -63,12 +64,18 @@ void Asset::replace_clips(std::vector<rig::Clip> clips) {
 
 void Asset::read_bare_clip(double least_frame_rate) {
   replace_clips({});
-  if (extension_of(path) == ".tanim") {
-    model.clips = {tallow::read_clip(m_context.sources, path, model.skeleton, m_context.diagnostics)};
-    return;
-  }
-  auto [clip, muscles] =
-      unity::read_anim(m_context.sources, path, model.skeleton, prefab(), least_frame_rate, m_context.diagnostics);
+  // Clips are written with Y up, whatever the model's own axes.
+  const rig::Quat turn = upright_turn(*this, m_options);
+  rig::Skeleton upright = model.skeleton;
+  rig::Appearance none;
+  rig::reframe(upright, none, {turn});
+  auto [clip, muscles, time, has_other] =
+      extension_of(path) == ".tanim"
+          ? unity::ReadAnim{tallow::read_clip(m_context.sources, path, upright, m_context.diagnostics)}
+          : unity::read_anim(m_context.sources, path, upright, prefab(), least_frame_rate, m_context.diagnostics);
+  additive_time = time;
+  has_other_reference = has_other;
+  rig::reframe(upright, clip, {rig::inverse(turn)});
   if (muscles) {
     std::vector<rig::Track> others = std::move(clip.tracks);
     const auto foot_ik = m_options.get<bool>("foot_ik") ? humanoid::FootIk::on : humanoid::FootIk::off;
@@ -120,8 +127,8 @@ std::optional<rig::LocalPose> Asset::reference_pose() const {
   const auto pose_of = [&](const Asset& holder) {
     const ClipPlan plan = select_plan(holder, plan_clips(holder, {}, m_context.diagnostics), clip, {});
     const rig::Clip& take = holder.model.clips[plan.take];
-    return rig::pose_at(holder.model.skeleton, take,
-                        time_in_take(take, std::min(plan.first + m_options.get<double>("reference_frame"), plan.last)));
+    const double frame = frame_within(plan, m_options, "reference_frame", holder.path, m_context.diagnostics);
+    return rig::pose_at(holder.model.skeleton, take, time_in_take(take, frame));
   };
   if (file.empty()) return is_in_clip ? std::optional(pose_of(*this)) : std::nullopt;
 

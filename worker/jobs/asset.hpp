@@ -44,6 +44,8 @@ class Asset {
   const std::string path;
   rig::Model model;
   std::optional<unity::ImportSettings> imported;
+  std::optional<double> additive_time;  // These two are of a bare clip, as in ReadAnim.
+  bool has_other_reference = false;
 
  private:
   void read_bare_clip(double least_frame_rate);

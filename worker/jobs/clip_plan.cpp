@@ -63,6 +63,7 @@ class Planner {
                   take.numbering().last_frame.value_or(last_frame(take)), rig::timing_of(take)};
     if (m_asset.imported && take.playback.root == rig::RootSettings())
       plan.timing.playback.root = unity::k_importer_root;
+    if (m_asset.additive_time) plan.additive_frame = plan.first + *m_asset.additive_time * take.numbering().rate;
     return plan;
   }
 
@@ -109,7 +110,6 @@ class Planner {
     timing.duration = meant_duration(timing);
   }
 
-  // Those that the clip has so far are in the take's seconds.
  private:
   size_t find_take(const std::string& name, const Location& location) const {
     std::vector<std::string> names;
@@ -139,9 +139,10 @@ class Planner {
     plan.last = std::clamp(last, least, most);
   }
 
+  // Those that the clip has so far are in the take's seconds. A still pose lasts as long as its path.
   void set_events(ClipPlan& plan) const {
     const rig::Timeline timeline = m_takes[plan.take].numbering();
-    const double duration = plan.timing.duration;
+    const double duration = plan.timing.duration == 0 && plan.options.has("path") ? HUGE_VAL : plan.timing.duration;
     const auto time_of = [&](double frame) {
       return plan.last > plan.first ? duration * (frame - plan.first) / (plan.last - plan.first) : frame - plan.first;
     };
@@ -168,6 +169,10 @@ class Planner {
       throw InputError("limit", location, fmt::format("a model may have {} clips", k_most_clips));
     plan.options = std::move(options);
     plan.name = rig::take_name(plan.name, m_names);
+    // What is meant for the chosen clip need not fit the others.
+    if (const auto& wanted = m_options.get<std::string>("clip"); !wanted.empty() && wanted != plan.name) {
+      for (const char* name : {"start", "end", "events"}) plan.options.erase(name);
+    }
     set_range(plan, location);
     set_timing(plan);
     set_events(plan);
@@ -221,6 +226,17 @@ ClipPlan select_plan(const Asset& asset, const std::vector<ClipPlan>& plans, con
 double time_in_take(const rig::Clip& take, double frame) {
   const double meant = (frame - take.numbering().first_frame) / take.numbering().rate;
   return take.frame_count > 1 ? meant * take.duration / meant_duration(take) : 0;
+}
+
+double frame_within(const ClipPlan& plan, const Options& options, std::string_view name, const std::string& path,
+                    Diagnostics& warnings) {
+  const double frame = plan.first + options.get<double>(name);
+  if (frame > plan.last + 1) {
+    warnings.push_back(warning("clip-range", {path},
+                               fmt::format("`{}` is beyond the {:g} frames of clip `{}`, so the last is used", name,
+                                           plan.last - plan.first + 1, shorten(plan.name))));
+  }
+  return std::min(frame, plan.last);
 }
 
 bool is_whole(const rig::Clip& take, const ClipPlan& plan) {

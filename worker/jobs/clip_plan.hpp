@@ -30,6 +30,10 @@ ClipPlan select_plan(const Asset& asset, const std::vector<ClipPlan>& plans, con
 double time_in_take(const rig::Clip& take, double frame);
 
 // Whether the plan has just the take's own frames.
+// The frame that an option counts from the clip's start. One beyond its end is the last, with a warning.
+double frame_within(const ClipPlan& plan, const Options& options, std::string_view name, const std::string& path,
+                    Diagnostics& warnings);
+
 bool is_whole(const rig::Clip& take, const ClipPlan& plan);
 
 // A baked clip.

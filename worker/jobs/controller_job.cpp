@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "worker/base/path.hpp"
 #include "worker/base/text.hpp"
@@ -36,6 +37,15 @@ class WithFile final : public Sources {
   std::string m_path;
   std::string m_text;
 };
+
+bool is_played_differently(const controller::Clip& clip) {
+  const auto differs = [&](std::string_view key, double usual) {
+    const auto setting = clip.settings.find(key);
+    return setting != clip.settings.end() && std::abs(setting->second - usual) > 1e-5;
+  };
+  return clip.additive_reference != Link() || differs("m_StartTime", 0) || differs("m_Mirror", 0) ||
+         differs("m_HasAdditiveReferencePose", 0) || differs("m_StopTime", controller::natural_length(clip));
+}
 
 class ControllerBuild {
  public:
@@ -105,6 +115,8 @@ class ControllerBuild {
     };
     if (!clip.events.empty() || !std::ranges::all_of(clip.curves, is_motion)) {
       refuse(clip.origin, "events, or curves other than those of transforms");
+    } else if (is_played_differently(clip)) {
+      refuse(clip.origin, "start or stop time, mirror or additive reference on a script's clip");
     } else if (m_avatar_files.empty() || !is_model(m_avatar_files.back().value)) {
       refuse(clip.origin, "clip without a rest pose", "name the model with aac.avatar");
     } else {

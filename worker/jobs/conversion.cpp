@@ -11,6 +11,7 @@
 #include "worker/formats/gltf/writer.hpp"
 #include "worker/jobs/effect_options.hpp"
 #include "worker/jobs/humanoid_output.hpp"
+#include "worker/jobs/idle_options.hpp"
 #include "worker/jobs/joint_output.hpp"
 #include "worker/jobs/unit.hpp"
 #include "worker/rig/limits.hpp"
@@ -59,7 +60,7 @@ class Conversion {
                        fmt::format("a model's clips may have {} frames in all", k_most_frames_a_model));
     }
     if (m_format == Format::humanoid && is_passed_over()) return;
-    warn_of_idle_options();
+    warn_of_idle_options(m_request, m_jobs, m_context.diagnostics);
     for (ClipJob& job : m_jobs) find_reference(job);
     if (m_format == Format::humanoid) return write_humanoid_clips();
 
@@ -100,15 +101,6 @@ class Conversion {
       m_body = &open(target, on_rig("", m_options.get<NameTable>("target_bones")), holds_model(m_format));
     if (m_body->model.skeleton.empty() && m_format != Format::humanoid)
       throw InputError("no-model", {m_body_path}, "the model is empty");
-  }
-
-  void warn_of_idle_options() {
-    const bool is_retargeted = is_bare_clip(m_source) || m_options.has("target") || m_options.has("library");
-    const bool has_foot_ik = m_options.get<bool>("foot_ik");
-    if (is_retargeted || (!has_foot_ik && !m_options.has("target_bones"))) return;
-    m_context.diagnostics.push_back(
-        warning("option-unused", {m_source},
-                fmt::format("`{}` does nothing without a `target`", has_foot_ik ? "foot_ik" : "target_bones")));
   }
 
   // A library's clip does not replace one of the same name. Exporters give a lone take a name that says nothing.
@@ -174,6 +166,11 @@ class Conversion {
     const auto& file = plan.options.get<std::string>("additive_source");
     const auto& clip = plan.options.get<std::string>("additive_clip");
     const bool is_described = !file.empty() || !clip.empty() || plan.options.has("additive_frame");
+    if (job.asset->has_other_reference && !is_described && !plan.options.has("additive")) {
+      m_context.diagnostics.push_back(warning("not-stored", {job.asset->path},
+                                              "the additive reference is in another clip, and is not carried over",
+                                              "name it with `additive_source`"));
+    }
     if (!plan.options.find<bool>("additive").value_or(is_described || plan.additive_frame)) return;
 
     Asset* holder = job.asset;
@@ -188,7 +185,7 @@ class Conversion {
                                 ? plan
                                 : select_plan(*holder, plan_clips(*holder, cuts, repeated), clip, {});
     const double frame = is_described || !plan.additive_frame
-                             ? std::min(within.first + plan.options.get<double>("additive_frame"), within.last)
+                             ? frame_within(within, plan.options, "additive_frame", holder->path, m_context.diagnostics)
                              : *plan.additive_frame;
     job.reference = {holder, plan_still(within.take, frame, plan)};
     job.reference->plan.options.erase("path");
@@ -274,8 +271,15 @@ class Conversion {
 
 }  // namespace
 
-void convert(const ConversionRequest& request, Artifacts& artifacts, const Context& context) {
+void convert(const ConversionRequest& request, Artifacts& artifacts, const Context& context) try {
   Conversion(request, artifacts, context).run();
+} catch (const InputError& fault) {
+  Diagnostic problem = fault.diagnostic();
+  if (problem.code != humanoid::k_not_humanoid ||
+      problem.location.file != request.job.options.get<std::string>("target"))
+    throw;
+  problem.hint = "choose its joints with `target_bones` in sinew.toml, or with --target-bone BONE=JOINT";
+  throw InputError(problem);
 }
 
 }  // namespace sinew::jobs

@@ -91,6 +91,10 @@ class Performer {
     result.frame_count = rig::count_frames(result.duration, rate, clip.name, m_options.origin_of("path", m_body.path));
     result.timeline.reset();
     rig::keep_duration(result);
+    if (clip.duration == 0 && !clip.events.empty() && clip.events.back().time > result.duration) {
+      fail("events", fmt::format("the event `{}` is at {:.4g} s, and the path takes {:.4g} s",
+                                 shorten(clip.events.back().function), clip.events.back().time, result.duration));
+    }
     follow(m_skeleton, clip, route, glm::angleAxis(glm::radians(-m_options.get<double>("path_facing")), rig::k_y_axis),
            result);
     return result;

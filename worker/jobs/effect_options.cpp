@@ -207,6 +207,22 @@ class Resolver {
                                      {"step_height", &gait.tuning.height},
                                      {"crouch", &gait.crouch}})
       *value = m_options.find<double>(key).value_or(*value);
+    stand_on_floor(gait);
+  }
+
+  // A capture's rest pose often has its hips at the origin, and then only its motion shows where the floor is.
+  void stand_on_floor(procedural::Gait& gait) const {
+    constexpr int k_looks = 16;
+    if (m_subject.model.declares_y_up || m_subject.model.clips.empty()) return;
+    const rig::Clip& clip = m_subject.model.clips.front();
+    double lift = INFINITY;
+    for (int i = 0; i < k_looks; ++i) {
+      const rig::WorldPose pose = rig::to_world(m_own, rig::pose_at(m_own, clip, clip.duration * i / k_looks));
+      for (const procedural::Gait::Leg& leg : gait.legs)
+        lift = std::min(lift, (m_subject.upright * pose[leg.limb.end].position).y - leg.home.y);
+    }
+    if (std::abs(lift) < gait.leg_length / 4) return;
+    for (procedural::Gait::Leg& leg : gait.legs) leg.home.y += lift;
   }
 
   void add_planted_feet() {

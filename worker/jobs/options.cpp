@@ -131,7 +131,8 @@ std::optional<std::string> check_option(const OptionInfo& option, const OptionVa
     if (std::optional<std::string> problem = lint::check_allowance(entry)) return problem;
   }
   if (option.name == "bounds") return check_bounds(std::get<NumberList>(value));
-  return option.name.ends_with("bones") ? check_bones(std::get<NameTable>(value)) : std::nullopt;
+  const auto* table = std::get_if<NameTable>(&value);
+  return table != nullptr && option.name.ends_with("bones") ? check_bones(*table) : std::nullopt;
 }
 
 const OptionInfo& Options::info(std::string_view name) {

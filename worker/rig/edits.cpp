@@ -130,12 +130,14 @@ class Editor {
     LocalPose pose = in_place(source);
     for (size_t joint = 0; joint < m_gap.size(); ++joint)
       pose[joint] = add(pose[joint], m_gap[joint], share_of(source));
-    const Transform travelled = relative(root(0), root(frame));
-    if (m_edits.root_motion == RootMotion::keep) carry(pose, compose(m_root_path.front(), travelled));
+    const Transform now = root(frame);
+    // A shifted cycle starts in the same place, but is not turned: a walk's hips sway, and it would veer off.
+    if (m_edits.root_motion == RootMotion::keep)
+      carry(pose, {now.translation - root(0).translation + m_root_path.front().translation, now.rotation});
     for (size_t joint = 0; m_edits.difference && joint < pose.size(); ++joint) {
       pose[joint] = add(m_skeleton[joint].rest, difference((*m_edits.difference)[joint], pose[joint]), 1);
     }
-    if (m_edits.root_motion == RootMotion::extract) pose[0] = travelled;
+    if (m_edits.root_motion == RootMotion::extract) pose[0] = relative(root(0), now);
     return pose;
   }
 

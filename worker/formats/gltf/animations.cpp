@@ -143,11 +143,24 @@ void read_tracks(const Json& animation, Accessors& accessors, const std::vector<
   for (auto& [joint, track] : tracks) clip.tracks.push_back(std::move(track));
 }
 
+void read_extras(const Json& extras, rig::Clip& clip) {
+  if (extras.flag("loop")) clip.playback.wrap = rig::Wrap::loop;
+  clip.playback.is_additive = extras.flag("additive");
+  for (const Json& event : extras.list("events")) {
+    clip.events.push_back({event.number_or("time", 0), std::string(event.text_or("function", "")),
+                           std::string(event.text_or("string", "")), event.number_or("float", 0),
+                           static_cast<int32_t>(std::clamp<double>(event.number_or("int", 0), INT32_MIN, INT32_MAX))});
+  }
+}
+
 }  // namespace
 
 std::vector<rig::Clip> read_animations(const Document& document, Accessors& accessors,
                                        const std::vector<int>& joint_of_node, const rig::Skeleton& skeleton) {
   const std::vector<Json> animations = document.root().list("animations");
+  // Other programs may mean anything by their extras.
+  const std::optional<Json> generator = document.root().dig({"asset", "generator"});
+  const bool is_own = generator && generator->minified() == R"("Sinew")";
   std::vector<rig::Clip> clips;
   std::set<std::string> names;
   for (const Json& animation : animations) {
@@ -157,6 +170,7 @@ std::vector<rig::Clip> read_animations(const Document& document, Accessors& acce
     Timelines timelines;
     read_tracks(animation, accessors, joint_of_node, skeleton, timelines, clip);
     set_timing(clip, timelines, document.path());
+    if (const std::optional<Json> extras = is_own ? animation.find("extras") : std::nullopt) read_extras(*extras, clip);
   }
   return clips;
 }

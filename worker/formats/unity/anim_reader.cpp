@@ -196,7 +196,17 @@ ReadAnim read_anim(Sources& sources, const std::string& path, const rig::Skeleto
   if (clip == objects.end())
     clip = std::ranges::find(objects, static_cast<int>(ClassId::animation_clip), &AssetObject::class_id);
   if (clip == objects.end()) throw InputError("unity-clip", {path}, "the file holds no animation clip");
-  return AnimReader(path, clip->fields, skeleton, prefab).read(least_frame_rate, warnings);
+  ReadAnim result = AnimReader(path, clip->fields, skeleton, prefab).read(least_frame_rate, warnings);
+  const FieldReader fields(path);
+  const YamlNode& settings = clip->fields["m_AnimationClipSettings"];
+  if (!fields.flag(settings["m_HasAdditiveReferencePose"])) return result;
+  const YamlNode& holder = settings["m_AdditiveReferencePoseClip"];
+  const std::string& id = holder["fileID"].text;
+  result.has_other_reference = holder.has("guid") || (!id.empty() && id != "0" && id != std::to_string(clip->id));
+  if (!result.has_other_reference)
+    result.additive_time =
+        std::clamp(fields.number(settings["m_AdditiveReferencePoseTime"]), 0.0, result.clip.duration);
+  return result;
 }
 
 }  // namespace sinew::unity

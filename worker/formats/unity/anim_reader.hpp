@@ -11,6 +11,8 @@ namespace sinew::unity {
 struct ReadAnim {
   rig::Clip clip;                               // Baked, with its transform and blend-shape curves.
   std::optional<humanoid::MuscleClip> muscles;  // If it is a humanoid clip.
+  std::optional<double> additive_time;          // Of its additive reference pose, if that is in the clip itself.
+  bool has_other_reference = false;             // That pose is in another clip.
 };
 
 // Reads a legacy, generic or humanoid .anim file for a model, at the clip's own sample rate or a multiple that reaches

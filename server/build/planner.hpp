@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
@@ -35,6 +36,15 @@ class Planner {
   // By their places in the manifest.
   const std::set<uint32_t>& unused_rules() const { return m_unused_rules; }
   void set_unused_rules(std::set<uint32_t> rules);
+
+  // Whether a rule that matches one of the first matches none of the second. Only a scan of everything can say more.
+  template <typename Sources>
+  bool has_bereft_rule(const std::set<std::string>& gone, const Sources& left) const {
+    return std::ranges::any_of(m_manifest->rules, [&](const project::Rule& rule) {
+      const auto matches = [&](const std::string& path) { return rule.match(path) != nullptr; };
+      return std::ranges::any_of(gone, matches) && std::ranges::none_of(left, matches);
+    });
+  }
   bool has_unreadable_folders() const { return !m_unreadable.empty(); }
 
   // Whether a source that the scan did not find may still be there, in a folder that could not be listed.

@@ -1,6 +1,7 @@
 #include "server/build/scheduler.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "server/build/executor.hpp"
 #include "server/os/process.hpp"
@@ -177,6 +178,8 @@ void Scheduler::replan(const std::string& start, Priority priority) {
     if (!found.contains(source) && !m_planner.may_be_hidden(source)) remove(source);
   }
   for (auto& [source, assignment] : found) assign(std::move(assignment), unless_batch(priority, found.size()));
+  std::erase_if(gone, [&](const std::string& source) { return m_units.contains(source); });
+  if (!start.empty() && m_planner.has_bereft_rule(gone, std::views::keys(m_units))) replan("", Priority::normal);
 }
 
 void Scheduler::assign(Assignment assignment, Priority priority) {

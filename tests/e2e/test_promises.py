@@ -68,6 +68,14 @@ class Incremental(ProjectTest):
                     compared += len(files)
         self.assertGreater(compared, 500)
 
+    def test_a_daemon_says_when_a_rule_loses_its_last_source(self):
+        self.project.save("a.rhai", script())
+        self.project.save("sinew.toml", '[[rule]]\nsources = "*.rhai"')
+        feed = self.project.daemon().settled()
+        (self.project / "a.rhai").unlink()
+        feed.summary()
+        self.assertIn("[rule-unused]", self.project.run("build").stderr)
+
     def test_a_build_with_nothing_to_do_asks_the_cache_for_no_result_and_still_warns(self):
         self.project.save("a.rhai", script(extra='aac.int_param("Unused");'))
         self.project.save("sinew.toml", '[[rule]]\nsources = "*.rhai"\n[[rule]]\nsources = "none"')

@@ -65,6 +65,14 @@ std::string github_annotation(const Diagnostic& diagnostic) {
                      properties, escape_message(message));
 }
 
+std::string check_junit_place(const std::string& path) {
+  const std::optional<os::FileStamp> stamp = os::stamp_of(path);
+  if (!stamp || stamp->size == 0 || extension_of(path) == ".xml") return {};
+  pugi::xml_document earlier;
+  earlier.load_file(path.c_str());
+  return earlier.child("testsuites").empty() ? printable(path) + " is not a report, and would be replaced" : "";
+}
+
 void write_junit(const std::string& argument, const std::string& title,
                  const std::map<std::string, v1::SourceReport>& reports, double seconds) {
   pugi::xml_document document;

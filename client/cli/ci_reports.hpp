@@ -18,4 +18,7 @@ std::string github_annotation(const Diagnostic& diagnostic);
 void write_junit(const std::string& argument, const std::string& title,
                  const std::map<std::string, v1::SourceReport>& reports, double seconds);
 
+// Why a report must not go there; empty if it may. It is easy to leave out its name, so that a source takes its place.
+std::string check_junit_place(const std::string& path);
+
 }  // namespace sinew::cli

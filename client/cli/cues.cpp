@@ -31,6 +31,7 @@ void apply(const Cue& cue, runtime::Animator& animator) {
   const runtime::Program& program = animator.program();
   switch (cue.kind) {
     case Cue::Kind::play: return animator.play({scenario::state_named(program, cue.name)});
+    case Cue::Kind::trigger: return animator.set(scenario::trigger_named(program, cue.name), 1);
     case Cue::Kind::weight:
       return animator.set_layer_weight(scenario::layer_named(program, cue.name), static_cast<float>(cue.value));
     default: return animator.set(scenario::settable_parameter(program, cue.name, cue.value), cue.value);

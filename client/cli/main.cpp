@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "client/cli/ci_reports.hpp"
 #include "client/cli/commands.hpp"
 #include "client/cli/option_flags.hpp"
 #include "client/console/console.hpp"
@@ -130,7 +131,9 @@ class CommandLine {
     add_address(app, "--server", "Run the jobs on this team server", m_arguments.server);
     app.add_flag("--github", m_arguments.github,
                  "Print diagnostics as GitHub annotations; the default in GitHub Actions");
-    app.add_option("--junit", m_arguments.junit, "Also write a JUnit XML report")->type_name("FILE");
+    app.add_option("--junit", m_arguments.junit, "Also write a JUnit XML report")
+        ->type_name("FILE")
+        ->check(check_junit_place);
     app.add_flag("--no-daemon", m_arguments.no_daemon, "Build in this process even if the project's daemon is running");
   }
 

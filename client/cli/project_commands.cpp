@@ -14,6 +14,7 @@
 #include "server/project/manifest_editor.hpp"
 #include "worker/base/path.hpp"
 #include "worker/base/text.hpp"
+#include "worker/formats/unity/yaml_reader.hpp"
 
 namespace sinew::cli {
 namespace {
@@ -84,6 +85,16 @@ std::pair<std::string, std::string> find_successor(const std::string& root, cons
           script};
 }
 
+// Which tells a menu from expression parameters.
+std::string script_of(const std::string& asset) {
+  const std::string name(name_of(asset));
+  const std::string text =
+      os::DiskSources(std::string(folder_of(asset)), name).read_required(name, unity::k_largest_asset);
+  std::string_view rest = text;
+  take_until(rest, "m_Script:");
+  return std::string(take_until(rest, ","));
+}
+
 struct Making {
   std::string source;
   v1::Artifact artifact;
@@ -141,7 +152,7 @@ int adopt(const Arguments& arguments) {
   const std::string root = found.empty() ? os::current_folder() : found;
   const auto [output, script] = find_successor(root, arguments.successor);
   if (extension_of(old) != extension_of(output))
-    refuse("a {} file cannot replace {}", extension_of(output), console::shown_path(old));
+    refuse("a {} file cannot replace {}; name an output of that kind", extension_of(output), console::shown_path(old));
 
   Reports before = build_quietly(root);
   if (const auto own = find_making(root, before, old)) refuse("{} builds this asset already", own->source);
@@ -151,6 +162,8 @@ int adopt(const Arguments& arguments) {
     const std::string fault = error_of(before[script]);
     refuse("nothing was changed, because {}", fault.empty() ? script + " makes no controller" : fault);
   }
+  if (making && extension_of(old) == ".asset" && os::stamp_of(old) && script_of(old) != script_of(output))
+    refuse("{} is another kind of asset than {}", console::shown_path(output), console::shown_path(old));
   if (making && making->artifact.guid() != *guid &&
       making->artifact.guid() != build::derive_guid(manifest_of(root).name, making->artifact.name())) {
     refuse("{} has taken over another GUID, which would be lost; delete its .meta file to give that up",

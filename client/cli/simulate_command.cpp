@@ -143,6 +143,8 @@ int simulate(const Arguments& arguments) {
     return misuse("--output must end in .anim, .glb, .gltf, .tanim or .sclip");
   if (scenario::is_scenario_file(arguments.file) != play.scenario.has_value())
     return misuse("--scenario goes with a .test.rhai file, and names one of its tests");
+  if (std::ranges::any_of(play.cues, [&](const Cue& cue) { return cue.time > play.seconds.value_or(cue.time); }))
+    return misuse("a time after `@` lies beyond --seconds");
 
   std::vector<std::string> named = {arguments.file};
   if (!play.model.empty()) named.push_back(play.model);

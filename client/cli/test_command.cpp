@@ -9,6 +9,7 @@
 #include "client/cli/json_output.hpp"
 #include "client/cli/test_report.hpp"
 #include "client/console/console.hpp"
+#include "server/build/messages.hpp"
 #include "server/project/layout.hpp"
 #include "worker/base/text.hpp"
 #include "worker/scenario/scenario.hpp"
@@ -32,8 +33,9 @@ Tally tally(const Reports& reports) {
   return sum;
 }
 
-// Returns whether it is enough.
-bool show_coverage(const v1::Coverage& coverage, const std::string& root, const Arguments& arguments, bool is_quiet) {
+// Returns the fault, if it is not enough.
+std::optional<Diagnostic> show_coverage(const v1::Coverage& coverage, const std::string& root,
+                                        const Arguments& arguments, bool is_quiet) {
   const auto [states, all_states] = reached(coverage, true);
   const auto [transitions, all_transitions] = reached(coverage, false);
   const bool is_enough = 100.0 * states >= arguments.least_coverage * all_states &&
@@ -50,8 +52,8 @@ bool show_coverage(const v1::Coverage& coverage, const std::string& root, const 
       console::print(fmt::format("  {}: never {} {}\n", shown(gap.file(), gap.line()), gap.is_state() ? "in" : "took",
                                  printable(gap.name())));
   }
-  if (is_enough) return true;
-  const Diagnostic fault =
+  if (is_enough) return std::nullopt;
+  Diagnostic fault =
       error("coverage", {coverage.controller()},
             fmt::format("the tests reach {}, and {}% of each are required", figures, arguments.least_coverage));
   if (wants_annotations(arguments.github)) {
@@ -59,7 +61,7 @@ bool show_coverage(const v1::Coverage& coverage, const std::string& root, const 
   } else {
     console::print_diagnostic(fault, root);
   }
-  return false;
+  return fault;
 }
 
 }  // namespace
@@ -92,10 +94,13 @@ int test(const Arguments& arguments) {
     *event.mutable_report() = report;
     printer.print(event);
   }
-  bool is_covered = true;
-  for (const v1::Coverage& coverage : merge_coverage(reports))
-    is_covered &= show_coverage(coverage, root, arguments, arguments.json || has_annotations);
   const Tally sum = tally(reports);
+  bool is_covered = true;
+  for (const v1::Coverage& coverage : merge_coverage(reports)) {
+    const auto fault = show_coverage(coverage, root, arguments, arguments.json || has_annotations);
+    if (fault) *reports[coverage.controller()].add_diagnostics() = build::to_message(*fault);
+    is_covered &= !fault;
+  }
   console::print(arguments.json
                      ? test_summary_json(sum.passed, sum.failed, *seconds)
                      : fmt::format("{} passed, {} failed in {}\n", sum.passed, sum.failed, describe_seconds(*seconds)));

@@ -59,11 +59,7 @@ SingleFile examine(const std::vector<std::string>& arguments,
                    const std::function<void(SingleFile&, const std::vector<std::string>&)>& work) {
   std::vector<std::string> projects;
   for (const std::string& argument : arguments) projects.push_back(project_of(real_folder_of(argument)));
-  std::string root = projects.front();
-  for (const std::string& project : projects) {
-    while (!is_within(project, root)) root = std::string(folder_of(root));
-  }
-  if (root.empty()) root = "/";
+  const std::string root = projects.front().empty() ? "/" : projects.front();
   std::vector<std::string> paths;
   for (const std::string& argument : arguments)
     paths.push_back(os::relative_path(real_folder_of(argument) + "/" + std::string(name_of(argument)), root));

@@ -37,7 +37,8 @@ struct SingleFile {
 // Runs `work`, prints the diagnostics that it adds or throws, and returns the exit status.
 int with_file(const std::string& argument, const std::function<void(SingleFile&)>& work);
 
-// The same for several files, the first being the main one. `work` also gets the path of each.
+// The same for several files, the first being the main one. `work` also gets the path of each, which starts with
+// `../` if it lies outside the main one's project.
 int with_files(const std::vector<std::string>& arguments,
                const std::function<void(SingleFile&, const std::vector<std::string>&)>& work);
 

@@ -15,7 +15,7 @@ class DiskSources final : public Sources {
   explicit DiskSources(const std::string& root, std::string named = {})
       : DiskSources(root, {root}, {std::move(named)}) {}
 
-  // For several such files, each with a project of its own below `root`. Nothing else there can be read.
+  // For several such files, each with a project of its own. Nothing else can be read.
   DiskSources(std::string root, std::vector<std::string> projects, std::vector<std::string> named)
       : m_root(std::move(root)), m_projects(std::move(projects)), m_named(std::move(named)) {}
 

@@ -100,6 +100,9 @@ class Adopt(ProjectTest):
     def test_any_output_can_take_over_an_asset_of_its_kind(self):
         self.project.save("a.rhai", script(extra='aac.menu().toggle("Step", step);'))
         self.assertIn("cannot replace", self.project.run("adopt", self.existing("Menu.asset"), "a.rhai", status=1).stderr)
+        self.project.build()
+        self.project.save("Menu.asset", self.project.outputs()["a@Menu.asset"])
+        self.assertIn("another kind", self.project.run("adopt", "Menu.asset", "Generated/a@Parameters.asset", status=1).stderr)
         self.project.run("adopt", "Menu.asset", "Generated/a@Menu.asset")
         self.assertEqual(self.project.outputs()["a@Menu.asset.meta"], META.encode())
 

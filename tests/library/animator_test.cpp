@@ -162,6 +162,8 @@ TEST(Library, FromCAFollowerKeepsUpAcrossAReload) {
     EXPECT_EQ(matrices[0], matrices[1]);
     sinew_controller_free(std::exchange(controller, sinew_controller_load(k_hero.c_str(), nullptr)));
     for (SinewAnimator* own : pair) ASSERT_TRUE(sinew_reload(own, controller));
+    ASSERT_TRUE(sinew_write_matrices(pair[1], matrices[1].data(), joints));
+    EXPECT_EQ(matrices[0], matrices[1]);
   }
   EXPECT_STREQ(sinew_state_name(controller, sinew_state(pair[1], 0).current), "Air/Leaping");
   EXPECT_EQ(sinew_get(pair[1], sinew_find_parameter(controller, "Grounded")), 1);

@@ -16,7 +16,7 @@ std::optional<std::string> resolve_path(std::string_view folder, std::string_vie
     const std::string_view part = written.substr(0, written.find_first_of("/\\"));
     written.remove_prefix(std::min(part.size() + 1, written.size()));
     if (part == "..") {
-      if (path.empty()) return std::nullopt;
+      if (path.empty() || name_of(path) == "..") return std::nullopt;
       path.resize(folder_of(path).size());
     } else if (!part.empty() && part != ".") {
       if (!path.empty()) path += '/';

@@ -36,6 +36,17 @@ Phase carried_phase(const Program& old, const Phase& before, const Program& prog
   return phase;
 }
 
+// Until the next update, which may come after the next draw.
+void show_last_pose(const Layout& before, const Mixer& old, const Layout& layout, Mixer& fresh) {
+  fresh.shown = fresh.held;
+  fresh.is_apart = true;
+  for (size_t joint = 0; joint < before.parents.size(); ++joint) {
+    const int same = layout.find_joint(before.figure.paths[joint]);
+    for (Slot plane = 0; plane < k_joint_group && same != rig::k_no_joint; plane += k_block)
+      fresh.shown[translation_slot(same) + plane] = old.pose()[translation_slot(joint) + plane];
+  }
+}
+
 }  // namespace
 
 void carry_over(const Status& old, Status& fresh) {
@@ -104,6 +115,7 @@ void carry_over(const Program& old_program, const Mixer& old, const Program& pro
       if (asset != assets.end()) fresh.held[same->second.slot] = static_cast<float>(asset - assets.begin() + 1);
     }
   }
+  show_last_pose(before, old, layout, fresh);
 }
 
 void carry_over(const procedural::Plan& old_plan, const procedural::State& old, const procedural::Plan& plan,

@@ -23,7 +23,7 @@ void fire_events(const Timeline& timeline, const Stretch& stretch, Index layer, 
   constexpr double k_most_laps = 16;
   if (timeline.events.empty()) return;
   // Played backwards, a clip is seen in a mirror.
-  const bool is_forwards = stretch.to >= stretch.from;
+  const bool is_forwards = stretch.to == stretch.from ? !stretch.faces_back : stretch.to > stretch.from;
   const auto seen = [&](double place) { return is_forwards ? place : 1 - place; };
   const double from = stretch.loops ? seen(stretch.from) : std::clamp(seen(stretch.from), 0.0, 1.0);
   const double to = stretch.loops ? seen(stretch.to) : std::clamp(seen(stretch.to), 0.0, 1.0);
@@ -77,7 +77,8 @@ rig::Transform review_update(const Status& status, Observer* observer) {
       for_each_clip(status, status.motion_of(index, clock.state), [&](const Motion::Node& node, float weight) {
         const Timeline& timeline = node.clip->timeline;
         const Stretch stretch{place_in_clip(status, state, node, clock.normalised_before()),
-                              place_in_clip(status, state, node, until), timeline.loops, clock.is_new};
+                              place_in_clip(status, state, node, until), timeline.loops, clock.is_new,
+                              (node.speed < 0) != (state.speed < 0)};
         if (observer != nullptr) fire_events(timeline, stretch, index, layer_weight * state_weight * weight, *observer);
         if (moves_root && !timeline.root_path.empty()) mix.add(travel(timeline, stretch), state_weight * weight);
       });

@@ -11,6 +11,7 @@ struct Stretch {
   double to;
   bool loops;
   bool includes_start;
+  bool faces_back = false;  // Says which way it goes if it has no length.
 };
 
 void fire_events(const Timeline& timeline, const Stretch& stretch, Index layer, float weight, Observer& observer);

@@ -37,9 +37,11 @@ class ClipReader {
         m_clip.settings.contains("m_StopTime") ? setting_of(m_clip, "m_StopTime") : natural_length(m_clip);
     timeline = {std::max(0.0, stored(stop) - m_start), m_clip.looping.value_or(false),
                 setting_of(m_clip, "m_CycleOffset")};
-    for (const controller::Event& event : m_clip.events)
+    for (const controller::Event& event : m_clip.events) {
+      if (stored(event.time) < m_start - 1e-4 || event.time > stop + 1e-4) continue;
       timeline.events.push_back(
           {stored(event.time) - m_start, event.function, event.text, event.number, event.integer});
+    }
 
     for (const controller::Curve& curve : m_clip.curves) read_number(curve);
     for (const controller::VectorCurve& vector : vector_curves(m_clip)) read_vector(vector);

@@ -31,8 +31,10 @@ void advance_until(const Call& call) {
 
 void add_driving_calls(Library& library) {
   add_action(library, "set", "string, number|bool", [](const Call& c) { set_parameter(c, finite(c[2])); });
-  add_action(library, "trigger", "string", [](const Call& c) { set_parameter(c, 1); });
-  add_action(library, "reset_trigger", "string", [](const Call& c) { set_parameter(c, 0); });
+  add_action(library, "trigger", "string",
+             [](const Call& c) { animator(c).set(trigger_named(program(c), c[1].text()), 1); });
+  add_action(library, "reset_trigger", "string",
+             [](const Call& c) { animator(c).set(trigger_named(program(c), c[1].text()), 0); });
   add_action(library, "play", "string, number?", [](const Call& c) {
     animator(c).play({state_named(program(c), c[1].text()), 0, single(finite_or(c, 2, 0))});
   });

@@ -74,6 +74,13 @@ Index settable_parameter(const runtime::Program& program, std::string_view name,
   return parameter;
 }
 
+Index trigger_named(const runtime::Program& program, std::string_view name) {
+  const Index parameter = settable_parameter(program, name, 1);
+  if (program.parameters[parameter].type < controller::ParameterType::boolean)
+    fail(fmt::format("`{}` is a number, not a trigger", shorten(name)), "set it to a value");
+  return parameter;
+}
+
 Index layer_named(const runtime::Program& program, std::string_view name) {
   const Index layer = program.find_layer(name);
   if (layer == k_none) fail_unknown("layer", name, names_of(program.graph.layers));

@@ -21,6 +21,9 @@ std::string label_of(const runtime::Layout& layout, const runtime::Property& pro
 const runtime::Channel& channel_named(const runtime::Program& program, const std::string& path,
                                       const std::string& property);
 
+// A number is no trigger.
+runtime::Index trigger_named(const runtime::Program& program, std::string_view name);
+
 // Also refuses a parameter that clips animate, and a value that its type cannot hold.
 runtime::Index settable_parameter(const runtime::Program& program, std::string_view name, double value);
 

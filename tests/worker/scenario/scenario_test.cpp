@@ -80,6 +80,15 @@ TEST(Scenarios, IsLocalFollowsTheRoleOnlyInVrchat) {
       IsEmpty());
 }
 
+TEST(Scenarios, EventsFollowTheRangeAndDirectionThatArePlayed) {
+  expect_scenario(
+      R"(layer.state("A").speed(-1).set_motion(aac.held(1).lasting(1).looping(true).event(0, "Start").event(1, "End"));)",
+      R"(a.advance(0.5).expect_event("End", 1).expect_event("Start", 0);)");
+  expect_scenario(R"(layer.state("A").set_motion(aac.held(1).event(0.1, "In").event(0.5, "In").event(0.9, "In")
+                         .settings(#{ start_time: 0.25, stop_time: 0.75 }));)",
+                  R"(a.advance(2).expect_event("In", 1);)");
+}
+
 TEST(Scenarios, AFailureSaysWhatWasTakenAndWhyTheExpectedWasNot) {
   const std::string expect_run = R"(a.set("X", 0.25).advance(0.5).expect_state("Run");)";
   EXPECT_THAT(only_fault("a.transition_to(b).when(x > 0.5 && !go);", expect_run),

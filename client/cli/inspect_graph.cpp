@@ -90,6 +90,7 @@ Json summarise(const controller::Graph& graph, const std::vector<double>& times)
          {"loop", clip.looping.value_or(false)},
          {"curves", clip.curves.size()},
          {"events", clip.events.size()}});
+    if (is_elsewhere) out["clips"].back()["from"] = clip.model.empty() ? clip.source : clip.model;
     if (!times.empty()) out["clips"].back()["samples"] = sample(clip, times);
   }
   for (const controller::Mask& mask : graph.masks) {

@@ -75,6 +75,12 @@ class Run {
     const auto on_animator = [&](scenario::Simulation& simulation, double rate) {
       if (std::exchange(has_animator, true)) return;
       m_rate = rate;
+      // A clip starts at time 0, and a scenario's first step is already a frame on.
+      simulation.on_start = [this](const scenario::Simulation& waiting) {
+        runtime::Animator start = waiting.animator;
+        start.update(0);
+        if (!m_arguments.out.empty()) m_recording.add_frame(start);
+      };
       simulation.on_step = [this](const scenario::Simulation& stepped) { observe(stepped); };
     };
     scenario::run(m_sources, m_path, m_loader, {m_play.scenario, on_animator, m_context.stop}, m_context.diagnostics);

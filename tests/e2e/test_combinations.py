@@ -75,6 +75,30 @@ class Combinations(ProjectTest):
         self.assertEqual(json.loads((self.project / "c.gltf").read_text())["animations"][0]["extras"]["events"][0]["time"], 1)
         self.assertIn("the path takes", self.project.run("convert", *"b.gltf --waypoint x=0,z=1.5 --event time=99,function=A -o c.gltf".split(), status=1).stderr)
 
+    def test_a_scenario_bakes_the_same_clip_as_cues(self):
+        self.project.save("a.rhai", script(0, extra='aac.avatar("a.bvh"); layer.state("Walk").set_motion(aac.model_clip("a.bvh"));'))
+        self.project.save("a.test.rhai", 'test("t", || { animator("a.rhai").advance(0.5); });')
+        self.project.run("simulate", "a.rhai", "--seconds", "0.5", "-o", "one/b.glb")
+        self.project.run("simulate", "a.test.rhai", "--scenario", "t", "-o", "two/b.glb")
+        self.assertEqual(self.project.outputs("one"), self.project.outputs("two"))
+
+    def test_an_overlays_mask_takes_human_bones(self):
+        self.project.save("b.bvh", WALKER.replace("LeftHand", "hand_l"))
+        self.project.save("a.test.rhai", 'test("t", || { animator("b.bvh").overlay(0, "a.bvh", #{ mask: ["LeftHand"] }).step(); });')
+        self.assertIn("1 passed", self.project.run("test").stdout)
+
+    def test_a_merged_layer_whose_name_is_taken_gets_a_number(self):
+        self.project.save("a.rhai", script())
+        self.project.build()
+        self.project.save("b.rhai", 'let c = AnimatorAsCode().system_name("B").no_asset_key().new_controller(); for i in 0..2 { c.merge("Generated/a.controller"); }')
+        self.project.build()
+        first, second = (layer["name"] for layer in self.project.json("inspect", "Generated/b.controller")[0]["layers"])
+        self.assertEqual(second, first + " 2")
+        self.assertIn(f"m_Name: {second}\n".encode(), self.project.outputs()["b.controller"])
+
+    def test_a_cut_keeps_its_name_against_the_rules(self):
+        self.assertRegex(self.project.run("convert", "a.bvh", "--cut", "name=A,end=9", "--name", "Q", "-o", "b.glb").stdout, "^A: ")
+
     def test_a_model_from_elsewhere_leaves_the_script_in_its_project(self):
         self.project.save("sinew.toml", "write_defaults = true")
         self.project.save("a.rhai", script(extra='layer.state("Walk").set_motion(aac.model_clip("a.bvh"));'))

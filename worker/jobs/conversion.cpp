@@ -133,7 +133,8 @@ class Conversion {
     if ((!wanted.empty() && !m_jobs.empty()) || (m_request.is_one_file && (needs_one || !wanted.empty())))
       keep_only(wanted);
     if (m_jobs.size() != 1) return;
-    const auto& name = m_options.get<std::string>("name");
+    // An entry of `clips` has a name of its own, unless it was chosen by that in order to rename it.
+    const std::string name = m_options.has("clips") && wanted.empty() ? "" : m_options.get<std::string>("name");
     if (needs_one || !name.empty()) m_jobs.front().stem = needs_one && !name.empty() ? name : m_request.stem;
     if (!name.empty()) m_jobs.front().plan.timing.name = m_jobs.front().plan.name = name;
   }

@@ -27,6 +27,8 @@ void warn_of_idle_options(const ConversionRequest& request, std::span<const Clip
   require({"step_threshold", "step_variation", "step_seed", "step_time", "step_height", "crouch"}, is_set("legs"),
           "`legs`");
   require({"path_speed", "path_facing"}, is_set("path"), "a `path`");
+  require({"root_rotation_offset", "root_y_offset"}, options.get<std::string>("root_motion") != "keep",
+          "root motion to extract");
   // A rule gives these to all its sources, and only some may need them.
   if (!request.is_one_file) return;
   require({"name"}, jobs.size() == 1 || !options.has("name"), "a single clip");

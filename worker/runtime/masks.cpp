@@ -81,6 +81,9 @@ Mask named_mask(const Layout& layout, std::span<const std::string> names) {
     } else if (const auto* part = std::ranges::find(controller::k_body_parts, name);
                part != controller::k_body_parts.end() && figure.character) {
       parts |= humanoid::curves_of_part(part - controller::k_body_parts.begin());
+    } else if (const auto bone = humanoid::find_bone(name);
+               bone && figure.character && figure.character->avatar.map.has(*bone)) {
+      joints[figure.character->avatar.map[*bone]] = true;
     } else {
       throw InputError("missing-joint", {}, fmt::format("the figure has no joint or body part `{}`", shorten(name)),
                        did_you_mean(name, rig::joint_labels(figure.skeleton)));

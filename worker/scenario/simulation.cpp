@@ -23,6 +23,7 @@ void Simulation::show_role() {
 }
 
 void Simulation::step(float seconds) {
+  if (frames == 0 && on_start) on_start(*this);
   latest.clear();
   time += seconds;
   ++frames;

@@ -60,6 +60,7 @@ class Simulation final : runtime::Observer {
   size_t transition_count = 0;
   std::vector<Departure> departures;  // By layer.
   Visits* visits = nullptr;
+  std::function<void(const Simulation&)> on_start;  // Before the first step.
   std::function<void(const Simulation&)> on_step;
 
  private:

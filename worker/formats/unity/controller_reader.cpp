@@ -28,10 +28,12 @@ class ControllerReader {
     const std::vector<YamlNode>& layers = fields["m_AnimatorLayers"].children;
     std::vector<std::string> names;
     Namer namer(m_graph.layers);
+    const bool is_beside_others = !m_graph.layers.empty();
     for (const YamlNode& layer : layers) {
       const std::string& name = names.emplace_back(layer["m_Name"].text);
       const bool is_taken = !m_settings.takes_layer || m_settings.takes_layer(name);
       m_layers.push_back(is_taken ? add_layer(m_graph, namer.name(name, "Layer", m_file.location(layer))) : k_none);
+      if (is_taken && is_beside_others) m_graph.layers.back().shown_as.reset();  // So that Unity sees its number too.
     }
     m_nodes.resize(m_graph.layers.size());
     for (const auto step : {&ControllerReader::read_layer, &ControllerReader::read_syncing}) {

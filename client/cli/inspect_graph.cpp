@@ -56,6 +56,20 @@ Json sample(const controller::Clip& clip, const std::vector<double>& times) {
   return samples;
 }
 
+Json summarise(const controller::Clip& clip, const std::vector<double>& times) {
+  const auto stop = clip.settings.find("m_StopTime");
+  const bool is_elsewhere = !clip.source.empty() || !clip.model.empty();
+  Json out = {{"name", clip.name},
+              {"duration",
+               stop != clip.settings.end() ? Json(stop->second) : (is_elsewhere ? Json() : Json(natural_length(clip)))},
+              {"loop", clip.looping.value_or(false)},
+              {"curves", clip.curves.size()},
+              {"events", clip.events.size()}};
+  if (is_elsewhere) out["from"] = clip.model.empty() ? clip.source : clip.model;
+  if (!times.empty()) out["samples"] = sample(clip, times);
+  return out;
+}
+
 Json summarise(const controller::Graph& graph, const std::vector<double>& times) {
   Json out = {{"counts",
                {{"layers", graph.layers.size()},
@@ -80,19 +94,7 @@ Json summarise(const controller::Graph& graph, const std::vector<double>& times)
   }
   for (const controller::State& state : graph.states)
     out["layers"][graph.machines[state.machine].layer]["states"].push_back(path_of(graph, state));
-  for (const controller::Clip& clip : graph.clips) {
-    const auto stop = clip.settings.find("m_StopTime");
-    const bool is_elsewhere = !clip.source.empty() || !clip.model.empty();
-    out["clips"].push_back(
-        {{"name", clip.name},
-         {"duration",
-          stop != clip.settings.end() ? Json(stop->second) : (is_elsewhere ? Json() : Json(natural_length(clip)))},
-         {"loop", clip.looping.value_or(false)},
-         {"curves", clip.curves.size()},
-         {"events", clip.events.size()}});
-    if (is_elsewhere) out["clips"].back()["from"] = clip.model.empty() ? clip.source : clip.model;
-    if (!times.empty()) out["clips"].back()["samples"] = sample(clip, times);
-  }
+  for (const controller::Clip& clip : graph.clips) out["clips"].push_back(summarise(clip, times));
   for (const controller::Mask& mask : graph.masks) {
     Json& entry = out["masks"].emplace_back(
         Json{{"name", mask.name}, {"body_parts", Json::array()}, {"transforms", Json::array()}});

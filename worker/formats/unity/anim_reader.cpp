@@ -191,7 +191,10 @@ class AnimReader {
 
 ReadAnim read_anim(Sources& sources, const std::string& path, const rig::Skeleton& skeleton, const Prefab& prefab,
                    double least_frame_rate, Diagnostics& warnings) {
-  const std::vector<AssetObject> objects = read_asset(sources.read_required(path, k_largest_asset), path);
+  // Only the editor needs these, and they are most of a long clip's tree.
+  constexpr auto k_unwanted =
+      std::to_array<std::string_view>({"serializedVersion", "tangentMode", "m_EditorCurves", "m_EulerEditorCurves"});
+  const std::vector<AssetObject> objects = read_asset(sources.read_required(path, k_largest_asset), path, k_unwanted);
   auto clip = std::ranges::find(objects, main_file_id(ClassId::animation_clip), &AssetObject::id);
   if (clip == objects.end())
     clip = std::ranges::find(objects, static_cast<int>(ClassId::animation_clip), &AssetObject::class_id);

@@ -71,7 +71,8 @@ std::string strip_headers(std::string_view text, const std::string& path, std::v
 
 class YamlParser {
  public:
-  YamlParser(std::string_view text, const std::string& path) : m_text(text), m_path(path) {
+  YamlParser(std::string_view text, const std::string& path, Keys unwanted = {})
+      : m_text(text), m_path(path), m_unwanted(unwanted) {
     if (yaml_parser_initialize(&m_parser) == 0) throw std::bad_alloc();
     yaml_parser_set_input_string(&m_parser, reinterpret_cast<const unsigned char*>(text.data()), text.size());
   }
@@ -105,29 +106,52 @@ class YamlParser {
 
   YamlNode read_node(size_t depth) {
     YamlNode node{.line = static_cast<uint32_t>(m_event.start_mark.line + 1)};
-    if (depth > k_deepest_node) fail(node.line - 1, fmt::format("fields may be nested {} deep", k_deepest_node));
+    require_shallow(depth);
+    const auto first_child = std::ssize(m_children);
     if (m_event.type == YAML_SCALAR_EVENT) {
       node.text.assign(reinterpret_cast<const char*>(m_event.data.scalar.value), m_event.data.scalar.length);
-    } else if (m_event.type == YAML_SEQUENCE_START_EVENT) {
+      return node;
+    }
+    if (m_event.type == YAML_SEQUENCE_START_EVENT) {
       node.kind = YamlNode::Kind::list;
-      while (advance() != YAML_SEQUENCE_END_EVENT) node.children.push_back(read_node(depth + 1));
+      while (advance() != YAML_SEQUENCE_END_EVENT) m_children.push_back(read_node(depth + 1));
     } else if (m_event.type == YAML_MAPPING_START_EVENT) {
       node.kind = YamlNode::Kind::map;
       node.is_flow = m_event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
       while (advance() != YAML_MAPPING_END_EVENT) {
         std::string key = read_node(depth + 1).text;
         advance();
-        node.children.push_back(read_node(depth + 1));
-        node.children.back().key = std::move(key);
+        if (std::ranges::find(m_unwanted, key) != m_unwanted.end()) {
+          skip_node(depth + 1);
+          continue;
+        }
+        m_children.push_back(read_node(depth + 1));
+        m_children.back().key = std::move(key);
       }
     } else {
       fail(node.line - 1, "Unity's files have no aliases");
     }
+    const auto children = m_children.begin() + first_child;
+    node.children.assign(std::move_iterator(children), std::move_iterator(m_children.end()));
+    m_children.erase(children, m_children.end());
     return node;
+  }
+
+  void skip_node(size_t depth) {
+    require_shallow(depth);
+    if (m_event.type != YAML_SEQUENCE_START_EVENT && m_event.type != YAML_MAPPING_START_EVENT) return;
+    while (advance() != YAML_SEQUENCE_END_EVENT && m_event.type != YAML_MAPPING_END_EVENT) skip_node(depth + 1);
+  }
+
+  void require_shallow(size_t depth) const {
+    if (depth > k_deepest_node)
+      fail(m_event.start_mark.line, fmt::format("fields may be nested {} deep", k_deepest_node));
   }
 
   std::string_view m_text;
   const std::string& m_path;
+  Keys m_unwanted;
+  std::vector<YamlNode> m_children;  // Of the open nodes. Each then gets a list of the exact size.
   yaml_parser_t m_parser{};
   yaml_event_t m_event{};
 };
@@ -156,7 +180,7 @@ void put_children(std::string& out, const YamlNode& node, size_t indent) {
 
 }  // namespace
 
-std::vector<AssetObject> read_asset(std::string_view text, const std::string& path) {
+std::vector<AssetObject> read_asset(std::string_view text, const std::string& path, Keys unwanted) {
   refuse_lfs_pointer(text, path, "unity-syntax");
   if (!text.substr(std::min(text.find_first_not_of(" \t\n"), text.size())).starts_with("%YAML")) {
     throw InputError("unity-syntax", {path}, "this is not a Unity asset in text form",
@@ -164,7 +188,7 @@ std::vector<AssetObject> read_asset(std::string_view text, const std::string& pa
   }
   std::vector<AssetObject> objects;
   const std::string plain = strip_headers(text, path, objects);
-  YamlParser parser(plain, path);
+  YamlParser parser(plain, path, unwanted);
   for (AssetObject& object : objects) {
     YamlNode document = parser.read_document();
     if (document.children.size() != 1 || document.children[0].kind != YamlNode::Kind::map) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,8 +20,10 @@ struct AssetObject {
 
 inline constexpr size_t k_largest_asset = size_t{128} << 20;
 
-// Reads a text-serialised asset. Throws InputError, naming `path`.
-std::vector<AssetObject> read_asset(std::string_view text, const std::string& path);
+using Keys = std::span<const std::string_view>;
+
+// Reads a text-serialised asset, less the fields with `unwanted` keys. Throws InputError, naming `path`.
+std::vector<AssetObject> read_asset(std::string_view text, const std::string& path, Keys unwanted = {});
 
 // Reads a .meta file, which is one plain document. Throws InputError, naming `path`.
 YamlNode read_meta(std::string_view text, const std::string& path);

@@ -7,6 +7,7 @@
 #include "server/queue/worker.hpp"
 #include "worker/base/version.hpp"
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the `throw` that it finds in nlohmann::json cannot be reached.
 int main(int argc, char** argv) try {
   using namespace sinew;  // NOLINT(google-build-using-namespace)
   CLI::App app("Runs a team server's jobs, one at a time. Start one for each processor.", "sinew-worker");

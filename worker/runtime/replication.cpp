@@ -102,7 +102,7 @@ class Reader {
         m_applies(applies) {}
 
   void read() {
-    m_message = m_in.number<Message>("the header");
+    m_message = Message{m_in.number<uint8_t>("the header")};
     if (m_message != Message::changes && m_message != Message::snapshot)
       m_in.fail("this is not a message from an authority");
     if (m_in.number<uint32_t>("the header") != m_program.fingerprint)
@@ -201,7 +201,7 @@ class Reader {
   const Program& m_program;
   Mixer& m_mixer;
   bool m_applies;
-  Message m_message{};
+  Message m_message = Message::changes;
 };
 
 }  // namespace

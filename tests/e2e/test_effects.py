@@ -47,6 +47,18 @@ class Effects(ProjectTest):
         self.assertEqual([fault[:2] for fault in self.faults() if "plant_feet" in fault[2]], [("a.rhai", 11)])
         self.project.run("convert", "beetle.gltf", "--bone-chain", "Tail1,stiffness=-1", "-o", "a.glb", status=2)
 
+    def test_a_build_checks_live_effects_against_the_avatar(self):
+        def save(tip):
+            self.project.save("a.rhai", script(0, extra=f'''layer.state("A").set_motion(aac.model_clip("beetle.gltf", #{{ format: "generic", path: #{{ z: 1 }} }}));
+                aac.avatar("beetle.gltf").live_effects(#{{ bone_chains: ["Tail1:{tip}"] }});'''))
+
+        save("Stign")
+        self.assertEqual([fault[:2] for fault in self.faults() if "no joint `Stign`" in fault[2]], [("a.rhai", 7)])
+        save("Sting")
+        self.assertEqual(self.project.build()[2], 0)
+        self.project.save("beetle.gltf", BEETLE.replace('"Sting"', '"Barb"'))
+        self.assertEqual([fault[:2] for fault in self.faults() if "no joint `Sting`" in fault[2]], [("a.rhai", 7)])
+
     def test_simulate_plays_effects_and_says_when_legs_cannot_keep_up(self):
         def run(metres):
             self.project.save("a.rhai", script(0, extra=f'''aac.avatar("beetle.gltf"); layer.state("A").set_motion(

@@ -15,6 +15,7 @@
 #include "worker/jobs/conversion.hpp"
 #include "worker/jobs/effect_options.hpp"
 #include "worker/jobs/formats.hpp"
+#include "worker/jobs/playback_loader.hpp"
 
 namespace sinew::jobs {
 namespace {
@@ -57,7 +58,7 @@ class ControllerBuild {
         m_is_for_tallow(job.options.get<std::string>("engine") == "tallow") {}
 
   void run(controller::Graph graph) {
-    live_effects_of(graph);  // Only playback uses them, but a mistake should not wait for that.
+    const bool has_live_effects = has_effects(live_effects_of(graph));
     unity::check_stored_clips(graph, m_context.sources, m_context.diagnostics);
     std::vector<Requirement> requirements;
     for (const controller::Clip& clip : graph.clips) {
@@ -73,6 +74,7 @@ class ControllerBuild {
     const std::optional<controller::Hierarchy> avatar = read_avatar(m_avatar_files, m_context);
     check_graph(graph, m_job.options, avatar ? &*avatar : nullptr, Depth::own_clips, m_context);
     m_graph = lower_for_unity(std::move(graph), m_job.options.get<bool>("write_defaults"));
+    if (has_live_effects && !has_errors(m_context.diagnostics)) try_live_effects();
     if (m_is_for_tallow) {
       write_for_tallow(avatar ? &*avatar : nullptr);
     } else {
@@ -85,6 +87,13 @@ class ControllerBuild {
   }
 
  private:
+  // Only playback uses them, but a mistake should not wait for that. No model clip is converted for this.
+  void try_live_effects() {
+    const auto model = std::ranges::find_if(m_avatar_files, is_model, &controller::Setting::value);
+    if (model != m_avatar_files.end())
+      PlaybackLoader(m_artifacts.surroundings(), m_context).prepare({m_graph, m_job.source, model->value});
+  }
+
   Requirement requirement_for(const controller::Clip& clip) const {
     Requirement requirement{clip.model, unity::own_file_stem(m_stem, clip), clip.options, clip.origin};
     const Format format = format_of(clip.model, read_options(requirement));

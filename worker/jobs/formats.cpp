@@ -32,6 +32,8 @@ Reader find_reader(std::string_view path) {
 
 bool is_model(std::string_view path) { return find_reader(path) != nullptr; }
 
+bool needs_assimp(std::string_view path) { return find_reader(path) == assimp::read; }
+
 bool is_bare_clip(std::string_view path) { return extension_of(path) == ".anim" || extension_of(path) == ".tanim"; }
 
 bool needs_own_pattern(std::string_view path) {

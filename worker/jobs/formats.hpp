@@ -11,6 +11,7 @@
 namespace sinew::jobs {
 
 bool is_model(std::string_view path);
+bool needs_assimp(std::string_view path);
 
 // An .anim or .tanim file, which has no skeleton of its own.
 bool is_bare_clip(std::string_view path);

@@ -8,6 +8,7 @@
 #include "worker/base/path.hpp"
 #include "worker/base/version.hpp"
 #include "worker/dsl/evaluate.hpp"
+#include "worker/formats/assimp/reader.hpp"
 #include "worker/jobs/controller_job.hpp"
 #include "worker/jobs/conversion.hpp"
 #include "worker/jobs/formats.hpp"
@@ -25,6 +26,12 @@ constexpr int k_test_version = 1;
 std::string version_of(JobKind kind) {
   if (kind == JobKind::test) return fmt::format("{}.{}.{}", k_test_version, k_controller_version, k_conversion_version);
   return std::to_string(kind == JobKind::controller ? k_controller_version : k_conversion_version);
+}
+
+bool names_file_for_assimp(const Job& job) {
+  bool names_one = needs_assimp(job.source);
+  Options(job.options).for_each_path([&](const std::string& path) { names_one |= needs_assimp(path); });
+  return names_one;
 }
 
 void run_tests(const Job& job, Artifacts& artifacts, const Context& context) {
@@ -45,15 +52,19 @@ Surroundings& Artifacts::surroundings() {
   return none;
 }
 
-std::string version_of_jobs() { return fmt::format("{} ({})", version(), version_of(JobKind::test)); }
+std::string version_of_jobs() {
+  return fmt::format("{} ({}, Assimp {})", version(), version_of(JobKind::test), assimp::version());
+}
 
 Job job_for(const Requirement& requirement) {
   return {JobKind::conversion, requirement.model, read_options(requirement), true, requirement.stem};
 }
 
 std::string Job::identity() const {
-  return fmt::format("{} {} {} {}:{} {}{}", to_string(kind), version_of(kind), is_requested, source.size(), source,
-                     options.canonical_text(), required_as.empty() ? "" : " as " + required_as);
+  // Only such jobs, so that machines with different Assimps share all the rest.
+  const std::string library = names_file_for_assimp(*this) ? fmt::format("+{}", assimp::version()) : "";
+  return fmt::format("{} {}{} {} {}:{} {}{}", to_string(kind), version_of(kind), library, is_requested, source.size(),
+                     source, options.canonical_text(), required_as.empty() ? "" : " as " + required_as);
 }
 
 std::string Job::output_stem() const {

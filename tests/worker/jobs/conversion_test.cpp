@@ -11,6 +11,7 @@
 #include "tests/support/fbx_files.hpp"
 #include "tests/support/ms3d_files.hpp"
 #include "worker/base/cancellation.hpp"
+#include "worker/formats/assimp/reader.hpp"
 #include "worker/formats/unity/yaml_reader.hpp"
 
 namespace sinew::test {
@@ -190,6 +191,16 @@ TEST(JobVersions, StandForTheseOutputs) {
             "conversion 2 false 0: 6a0c6b6c7fc1ca3f");
   EXPECT_EQ(describe(jobs::JobKind::controller, run_job("character.rhai", files).artifacts.at("character.controller")),
             "controller 2 false 0: 339ea4e5471087be");
+}
+
+TEST(JobVersions, HoldAssimpsOnlyWhereItReadsAFile) {
+  const std::string version(assimp::version());
+  ASSERT_THAT(version, testing::MatchesRegex("[0-9]+[.][0-9.]+"));
+  EXPECT_THAT((jobs::Job{jobs::JobKind::conversion, "walk.DAE"}.identity()), HasSubstr(version));
+  jobs::Job job{jobs::JobKind::conversion, "walk.fbx"};
+  EXPECT_THAT(job.identity(), testing::Not(HasSubstr(version)));
+  job.options.set(*jobs::find_option("target"), std::string("knight.dae"));
+  EXPECT_THAT(job.identity(), HasSubstr(version));
 }
 
 }  // namespace

@@ -23,6 +23,8 @@ rig::Model from_glb(std::string bytes, const std::string& path, const rig::ReadR
 
 }  // namespace
 
+std::string_view version() { return SINEW_ASSIMP_VERSION; }
+
 rig::Model read(Sources& sources, const std::string& path, const rig::ReadRequest& request, Diagnostics& warnings) {
   constexpr size_t k_most_reads = 10'000;
   refuse_lfs_pointer(sources.read_required(path, rig::k_largest_file), path, "import-failed");

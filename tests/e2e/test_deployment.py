@@ -34,7 +34,7 @@ class Deployment(TeamTest):
             return re.sub("|".join(map(re.escape, places)), lambda found: str(places[found[0]]), text)
 
         def environment(service):
-            return {**self.env, "PATH": f"{BUILD}/bin:{os.environ['PATH']}:/usr/sbin", "no_proxy": "*",
+            return {**os.environ, **self.env, "PATH": f"{BUILD}/bin:{os.environ['PATH']}:/usr/sbin", "no_proxy": "*",
                     **{name: local(value) for name, value in service.get("environment", {}).items()}}
 
         for name in ("nats", "server", "worker", "worker"):

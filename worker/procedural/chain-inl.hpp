@@ -52,18 +52,18 @@ class alignas(64) ChainSolver {
   }
 
   void observe(const Vectors& shift, const Vectors& travel) {
-    const Vectors none = broadcast(Vec3(0));
-    const Vectors moved = has_centre() ? none : travel * get(m_stage.state[0]) - shift;
-    const Vectors jump = seen(m_crowd.place(m_chain.links[0].tail)) - get_vectors(state(0) + animated_then) +
-                         (has_centre() ? none : shift);
+    Vectors none = broadcast(Vec3(0));
+    Vectors moved = has_centre() ? none : travel * get(m_stage.state[0]) - shift;
+    Vectors jump = seen(m_crowd.place(m_chain.links[0].tail)) - get_vectors(state(0) + animated_then) +
+                   (has_centre() ? none : shift);
     const Flags goes_on = hn::And(hn::And(m_is_on, hn::Gt(get(m_stage.state[k_started_float]), splat(0))),
                                   hn::Le(dot(jump, jump), broadcast(m_chain.reset_distance * m_chain.reset_distance)));
     set(m_stage.state[k_started_float], get(m_stage.state[k_enabled_float]));
     for (size_t i = 0; i < m_chain.links.size(); ++i) {
       const rig::SpringLink& link = m_chain.links[i];
-      const Vectors head = seen(m_crowd.place({link.joint}));
-      const Vectors tail = seen(m_crowd.place(link.tail));
-      const Vectors kept = select(goes_on, get_vectors(state(i) + deviation), none);
+      Vectors head = seen(m_crowd.place({link.joint}));
+      Vectors tail = seen(m_crowd.place(link.tail));
+      Vectors kept = select(goes_on, get_vectors(state(i) + deviation), none);
       set(rows(i) + animated_now, tail);
       set(rows(i) + bone, tail - head);
       set(rows(i) + shown, kept);
@@ -72,7 +72,7 @@ class alignas(64) ChainSolver {
       set(state(i) + velocity, select(goes_on, get_vectors(state(i) + velocity), none));
     }
     for (size_t i = 0; i < m_chain.colliders.size(); ++i) {
-      const Vectors start = seen(m_crowd.place(m_chain.colliders[i].start));
+      Vectors start = seen(m_crowd.place(m_chain.colliders[i].start));
       set(&m_stage.colliders[k_collider_rows * i], start);
       set(&m_stage.colliders[k_collider_rows * i + 3], seen(m_crowd.place(m_chain.colliders[i].end)) - start);
     }
@@ -82,20 +82,20 @@ class alignas(64) ChainSolver {
   HWY_INLINE Vectors collide(const rig::SpringLink& link, const Vectors& head, Vectors own,
                              Floats length_squared) const {
     for (size_t i = 0; i < m_chain.colliders.size(); ++i) {
-      const Vectors start = get_vectors(&m_stage.colliders[k_collider_rows * i]) - head;
-      const Vectors axis = get_vectors(&m_stage.colliders[k_collider_rows * i + 3]);
+      Vectors start = get_vectors(&m_stage.colliders[k_collider_rows * i]) - head;
+      Vectors axis = get_vectors(&m_stage.colliders[k_collider_rows * i + 3]);
       const Floats along = dot(own - start, axis) / hn::Max(dot(axis, axis), splat(1e-30F));
-      const Vectors centre = start + axis * hn::Min(hn::Max(along, splat(0)), splat(1));
+      Vectors centre = start + axis * hn::Min(hn::Max(along, splat(0)), splat(1));
       const Floats radius = broadcast(m_chain.colliders[i].radius + link.radius);
       const Flags is_inside = hn::Lt(dot(own - centre, own - centre), radius * radius);
       if (hn::AllFalse(Tag(), is_inside)) continue;
       const Floats nearness = inverse_length(dot(centre, centre));
-      const Vectors towards = centre * nearness;
+      Vectors towards = centre * nearness;
       const Floats depth = hn::Max((length_squared - radius * radius + dot(centre, centre)) * splat(0.5F) * nearness,
                                    hn::Neg(hn::Sqrt(length_squared)));
       // One that points straight at the centre leaves by any side.
-      const Vectors side = own + broadcast(Vec3(1, 2, 3) * 1e-6) * radius;
-      const Vectors out = unit(side - towards * dot(side, towards));
+      Vectors side = own + broadcast(Vec3(1, 2, 3) * 1e-6) * radius;
+      Vectors out = unit(side - towards * dot(side, towards));
       own = select(hn::And(is_inside, hn::Gt(dot(centre, centre), splat(1e-20F))),
                    towards * depth + out * hn::Sqrt(hn::Max(length_squared - depth * depth, splat(0))), own);
     }
@@ -114,22 +114,22 @@ class alignas(64) ChainSolver {
     const Floats slack = splat(2) - splat(2) * get(m_stage.state[3]);
     for (size_t i = 0; i < m_chain.links.size(); ++i) {
       const rig::SpringLink& link = m_chain.links[i];
-      const Vectors then = get_vectors(state(i) + animated_then);
-      const Vectors now = get_vectors(rows(i) + animated_now);
-      const Vectors animated = get_vectors(rows(i) + bone);
-      const Vectors movement = (now - then) * of_way;
-      const Vectors before = get_vectors(state(i) + deviation) - movement;
-      const Vectors speed = get_vectors(state(i) + velocity);
-      const Vectors above = carried(link);
+      Vectors then = get_vectors(state(i) + animated_then);
+      Vectors now = get_vectors(rows(i) + animated_now);
+      Vectors animated = get_vectors(rows(i) + bone);
+      Vectors movement = (now - then) * of_way;
+      Vectors before = get_vectors(state(i) + deviation) - movement;
+      Vectors speed = get_vectors(state(i) + velocity);
+      Vectors above = carried(link);
 
       Vectors force = broadcast(link.gravity * k_step_squared);
       if (has_centre()) force = m_centre.unapply(force);
-      const Rotations swung =
+      Rotations swung =
           m_is_pushed && link.parent >= 0 ? get_rotations(rows(link.parent) + swing) : broadcast(rig::k_identity);
-      const Vectors at_rest = m_is_pushed ? swung * unit(animated) : animated;
+      Vectors at_rest = m_is_pushed ? swung * unit(animated) : animated;
       if (m_is_pushed) force = force + at_rest * broadcast(link.push * k_step_squared);
       const Floats kept = share - hn::Min(damping + broadcast(link.drag), splat(1)) * squared;
-      const Vectors away = (before + speed * kept + force * squared - above) * looseness;
+      Vectors away = (before + speed * kept + force * squared - above) * looseness;
 
       const Floats length_squared = dot(animated, animated);
       const Floats limit = slack * slack * length_squared / hn::Max(dot(away, away), splat(1e-30F));
@@ -139,8 +139,8 @@ class alignas(64) ChainSolver {
       if (m_is_pushed) set(rows(i) + swing, arc(at_rest, unit(own)) * swung);
 
       // Adding and taking away a trifle stops a dying motion short of denormal numbers, which are slow.
-      const Vectors trifle = broadcast(Vec3(1e-8));
-      const Vectors after = (own - animated + above + trifle) - trifle;
+      Vectors trifle = broadcast(Vec3(1e-8));
+      Vectors after = (own - animated + above + trifle) - trifle;
       set(rows(i) + shown, select(is_active, after, get_vectors(rows(i) + shown)));
       set(state(i) + animated_then, select(is_whole, then + movement, then));
       set(state(i) + deviation, select(is_whole, after, get_vectors(state(i) + deviation)));
@@ -158,8 +158,8 @@ class alignas(64) ChainSolver {
       Vectors wanted = get_vectors(rows(i) + bone) + get_vectors(rows(i) + shown) - carried(link);
       if (has_centre()) wanted = m_centre.apply(wanted);
       wanted = m_crowd.space(m_crowd.parent(link.joint)).unapply(wanted);
-      const Rotations rotation = m_crowd.rotation(link.joint);
-      const Vectors present = rotation * scaled(m_crowd.within(link.joint, link.tail), m_crowd.scale(link.joint));
+      Rotations rotation = m_crowd.rotation(link.joint);
+      Vectors present = rotation * scaled(m_crowd.within(link.joint, link.tail), m_crowd.scale(link.joint));
       const Flags has_length = hn::Gt(dot(wanted, wanted) * dot(present, present), splat(0));
       m_crowd.set_rotation(link.joint, hn::And(m_is_on, has_length), arc(unit(present), unit(wanted)) * rotation);
     }

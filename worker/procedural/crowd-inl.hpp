@@ -117,7 +117,7 @@ class Crowd {
   }
 
   HWY_INLINE Vectors place(const rig::Anchor& anchor) {
-    const Space own = space(anchor.joint);
+    Space own = space(anchor.joint);
     return anchor.offset == Vec3(0) ? own.origin : own.origin + own.apply(broadcast(anchor.offset));
   }
 
@@ -144,8 +144,8 @@ class Crowd {
 
   // By a rotation in the world. A reflection above the joint reverses its axis.
   HWY_INLINE void turn(int joint, Flags where, const Rotations& by) {
-    const Space above = space(parent(joint));
-    const Vectors axis = above.unapply({by.x, by.y, by.z});
+    Space above = space(parent(joint));
+    Vectors axis = above.unapply({by.x, by.y, by.z});
     const Floats size = hn::CopySignToAbs(hn::Sqrt(dot(above.x, above.x)), dot(cross(above.x, above.y), above.z));
     forget_from(joint);
     set_rotation(joint, hn::And(where, hn::Gt(hn::Abs(size), splat(0))),

@@ -17,20 +17,20 @@ namespace {
 
 // The aim's lanes start at `lane`.
 void pose_limb(const Limb& limb, int goal_joint, float softness, Aim& aim, size_t lane, Crowd& crowd) {
-  const Space upper = crowd.space(limb.upper);
-  const Vectors middle = crowd.place({limb.middle});
-  const Space anchor = crowd.space(goal_joint);
-  const Vectors goal =
+  Space upper = crowd.space(limb.upper);
+  Vectors middle = crowd.place({limb.middle});
+  Space anchor = crowd.space(goal_joint);
+  Vectors goal =
       goal_joint == rig::k_no_joint ? load(aim.goal, lane) : anchor.origin + anchor.apply(load(aim.goal, lane));
-  const Reaching problem{middle - upper.origin, crowd.place({limb.end}) - middle,  goal - upper.origin,
-                         load(aim.pole, lane),  upper.apply(broadcast(limb.bend)), load(&aim.weight[lane]),
-                         splat(softness)};
-  const TwoBoneTurns turns = reach(problem);
+  Reaching problem{middle - upper.origin, crowd.place({limb.end}) - middle,  goal - upper.origin,
+                   load(aim.pole, lane),  upper.apply(broadcast(limb.bend)), load(&aim.weight[lane]),
+                   splat(softness)};
+  TwoBoneTurns turns = reach(problem);
   const Flags is_on = hn::Gt(problem.weight, splat(0));
   crowd.turn(limb.upper, is_on, turns.upper);
   crowd.turn(limb.middle, is_on, turns.lower * inverse(turns.upper));
   crowd.turn(limb.end, is_on, load(aim.end_turn, lane) * inverse(turns.lower));
-  const Vectors miss = crowd.place({limb.end}) - goal;
+  Vectors miss = crowd.place({limb.end}) - goal;
   store(hn::Sqrt(dot(miss, miss)), &aim.miss[lane]);
 }
 
@@ -84,8 +84,8 @@ void solve_limbs(const float* problems, size_t count, float* turns) {
     Arrays(from.data(), used).to_rows(rows.data(), floats_up_to(k_problem_floats));
     const auto vector = [&](size_t field) HWY_ATTR { return get_vectors(&rows[3 * field]); };
     const auto share = [&](size_t row) HWY_ATTR { return hn::Min(hn::Max(get(rows[row]), splat(0)), splat(1)); };
-    const TwoBoneTurns result = reach({vector(1) - vector(0), vector(2) - vector(1), vector(3) - vector(0), vector(4),
-                                       vector(5), share(18), share(19)});
+    TwoBoneTurns result = reach({vector(1) - vector(0), vector(2) - vector(1), vector(3) - vector(0), vector(4),
+                                 vector(5), share(18), share(19)});
     set(rows.data(), result.upper);
     set(&rows[4], result.lower);
     Arrays(to.data(), used).from_rows(rows.data(), floats_up_to(8));

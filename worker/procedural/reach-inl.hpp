@@ -37,31 +37,30 @@ HWY_INLINE Vectors softened(const Vectors& goal, Floats length, Floats softness)
 HWY_INLINE TwoBoneTurns reach(const Reaching& limb) {
   const Floats upper_length = hn::Sqrt(dot(limb.upper, limb.upper));
   const Floats lower_length = hn::Sqrt(dot(limb.lower, limb.lower));
-  const Vectors end = limb.upper + limb.lower;
-  const Vectors target = end + (softened(limb.goal, upper_length + lower_length, limb.softness) - end) * limb.weight;
+  Vectors end = limb.upper + limb.lower;
+  Vectors target = end + (softened(limb.goal, upper_length + lower_length, limb.softness) - end) * limb.weight;
 
   // A bent limb shows its own hinge. That of a nearly straight one is noise, so the known one takes over.
-  const Vectors shown = cross(limb.upper, limb.lower);
+  Vectors shown = cross(limb.upper, limb.lower);
   const Floats doubt =
       hn::Max(splat(0.5F) * upper_length * lower_length - splat(2) * hn::Sqrt(dot(shown, shown)), splat(0));
-  const Vectors hinge = unit(shown + unit(cross(limb.bend, limb.upper)) * doubt);
+  Vectors hinge = unit(shown + unit(cross(limb.bend, limb.upper)) * doubt);
   TwoBoneTurns turns = rig::HWY_NAMESPACE::solve(TwoBones{limb.upper, limb.lower, hinge, target});
 
-  const Rotations none = broadcast(rig::k_identity);
-  const Vectors line = unit(target);
-  const Vectors wanted = limb.pole - line * dot(limb.pole, line);
+  Rotations none = broadcast(rig::k_identity);
+  Vectors line = unit(target);
+  Vectors wanted = limb.pole - line * dot(limb.pole, line);
   const Flags has_pole = hn::Gt(dot(wanted, wanted), dot(limb.pole, limb.pole) * splat(1e-8F));
   if (!hn::AllFalse(Tag(), has_pole)) {
-    const Vectors knee = cross(line, turns.upper * hinge);
+    Vectors knee = cross(line, turns.upper * hinge);
     const Floats sine = dot(cross(knee, wanted), line);
     const Floats cosine = dot(knee, wanted);
     const Floats size = hn::Sqrt(sine * sine + cosine * cosine);
     // Of the two forms of the half angle, the one that does not cancel.
     const Flags is_near = hn::Ge(cosine, splat(0));
-    const Vectors axis = line * hn::IfThenElse(is_near, sine, hn::CopySignToAbs(size - cosine, sine));
-    const Rotations whole =
-        unit(Rotations{axis.x, axis.y, axis.z, hn::IfThenElse(is_near, size + cosine, hn::Abs(sine))});
-    const Rotations twist = select(hn::And(has_pole, hn::Gt(size, splat(0))), blend(none, whole, limb.weight), none);
+    Vectors axis = line * hn::IfThenElse(is_near, sine, hn::CopySignToAbs(size - cosine, sine));
+    Rotations whole = unit(Rotations{axis.x, axis.y, axis.z, hn::IfThenElse(is_near, size + cosine, hn::Abs(sine))});
+    Rotations twist = select(hn::And(has_pole, hn::Gt(size, splat(0))), blend(none, whole, limb.weight), none);
     turns = {twist * turns.upper, twist * turns.lower};
   }
   const Flags is_on = hn::And(hn::Gt(limb.weight, splat(0)), hn::Gt(dot(hinge, hinge) * dot(line, line), splat(0.5F)));

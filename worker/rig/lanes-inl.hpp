@@ -32,6 +32,7 @@ HWY_INLINE Floats splat(float value) { return hn::Set(Tag(), value); }
 HWY_INLINE Floats load(const float* from) { return hn::LoadU(Tag(), from); }
 HWY_INLINE void store(Floats value, float* to) { hn::StoreU(value, Tag(), to); }
 
+// In hot code, locals of these structs are not const: GCC 12 keeps const ones in memory, and copies them in pieces.
 struct Vectors {
   Floats x, y, z;
 };
@@ -97,8 +98,8 @@ HWY_INLINE Rotations operator*(const Rotations& a, const Rotations& b) {
 }
 
 HWY_INLINE Vectors operator*(const Rotations& q, const Vectors& v) {
-  const Vectors axis{q.x, q.y, q.z};
-  const Vectors twice = cross(axis, v) * splat(2);
+  Vectors axis{q.x, q.y, q.z};
+  Vectors twice = cross(axis, v) * splat(2);
   return v + twice * q.w + cross(axis, twice);
 }
 
@@ -116,8 +117,8 @@ struct alignas(64) Space {
   Vectors origin, x, y, z;
 
   static HWY_INLINE Space of(const Vectors& origin, const Rotations& rotation) {
-    const Vectors x = x_axis(rotation);
-    const Vectors y = rotation * broadcast(k_y_axis);
+    Vectors x = x_axis(rotation);
+    Vectors y = rotation * broadcast(k_y_axis);
     return {origin, x, y, cross(x, y)};
   }
 
@@ -127,7 +128,7 @@ struct alignas(64) Space {
   HWY_INLINE Vectors unapply(const Vectors& v) const { return {dot(x, v), dot(y, v), dot(z, v)}; }
 
   HWY_INLINE Space child(const Vectors& translation, const Rotations& rotation, const Vectors& scale) const {
-    const Space local = of(translation, rotation);
+    Space local = of(translation, rotation);
     return {origin + apply(translation), apply(local.x) * scale.x, apply(local.y) * scale.y, apply(local.z) * scale.z};
   }
 };
@@ -156,7 +157,7 @@ HWY_INLINE Rotations blend(const Rotations& from, const Rotations& to, Floats sh
 
 // The shortest rotation between two unit vectors; a half turn about Y if they are opposite.
 HWY_INLINE Rotations arc(const Vectors& from, const Vectors& to) {
-  const Vectors axis = cross(from, to);
+  Vectors axis = cross(from, to);
   const Floats w = splat(1) + dot(from, to);
   const Flags opposite = hn::Lt(dot(axis, axis) + w * w, splat(1e-20F));
   return unit(Rotations{axis.x, hn::IfThenElse(opposite, splat(1), axis.y), axis.z, w});

@@ -29,18 +29,18 @@ struct TwoBoneTurns {
 HWY_INLINE TwoBoneTurns solve(const TwoBones& limb) {
   const Floats upper_along = dot(limb.upper, limb.hinge);
   const Floats lower_along = dot(limb.lower, limb.hinge);
-  const Vectors upper_across = limb.upper - limb.hinge * upper_along;
-  const Vectors lower_across = limb.lower - limb.hinge * lower_along;
+  Vectors upper_across = limb.upper - limb.hinge * upper_along;
+  Vectors lower_across = limb.lower - limb.hinge * lower_along;
   const Floats wanted_product =
       (dot(limb.target, limb.target) - dot(limb.upper, limb.upper) - dot(limb.lower, limb.lower)) * splat(0.5F) -
       upper_along * lower_along;
   const Floats unclamped = wanted_product * inverse_length(dot(upper_across, upper_across)) *
                            inverse_length(dot(lower_across, lower_across));
   const Floats cosine = hn::Min(hn::Max(unclamped, splat(-0.999F)), splat(1));
-  const Vectors straight = unit(upper_across);
-  const Vectors bent = straight * cosine + cross(limb.hinge, straight) * hn::Sqrt(splat(1) - cosine * cosine);
-  const Rotations bend = arc(unit(lower_across), bent);
-  const Rotations swing = arc(unit(limb.upper + bend * limb.lower), unit(limb.target));
+  Vectors straight = unit(upper_across);
+  Vectors bent = straight * cosine + cross(limb.hinge, straight) * hn::Sqrt(splat(1) - cosine * cosine);
+  Rotations bend = arc(unit(lower_across), bent);
+  Rotations swing = arc(unit(limb.upper + bend * limb.lower), unit(limb.target));
   return {swing, swing * bend};
 }
 

@@ -20,7 +20,7 @@ import grpc
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SINEW_BUILD_DIR", ROOT / "build")).resolve()
 WALKER = (ROOT / "examples/mocap/walker.bvh").read_text()
-PATIENCE = 30  # Seconds; only a failing test waits this long.
+PATIENCE = 120 if os.environ.get("SINEW_SANITIZERS") else 30  # Seconds; only a failing test waits this long.
 
 _scratch = Path(tempfile.mkdtemp(prefix="sinew-"))
 atexit.register(shutil.rmtree, _scratch, ignore_errors=True)

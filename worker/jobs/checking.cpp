@@ -10,6 +10,7 @@
 #include "worker/formats/unity/asset_reader.hpp"
 #include "worker/formats/unity/meta.hpp"
 #include "worker/formats/unity/prefab_reader.hpp"
+#include "worker/jobs/formats.hpp"
 #include "worker/lint/lint.hpp"
 
 namespace sinew::jobs {
@@ -34,6 +35,11 @@ std::vector<controller::Setting> avatar_files(const controller::Graph& graph, co
   std::vector<controller::Setting> files = graph.avatar;
   for (const std::string& path : options.get<TextList>("avatar")) files.push_back({path, {path}});
   return files;
+}
+
+std::string avatar_model(std::span<const controller::Setting> files) {
+  const auto model = std::ranges::find_if(files, is_model, &controller::Setting::value);
+  return model == files.end() ? "" : model->value;
 }
 
 std::optional<Hierarchy> read_avatar(std::span<const controller::Setting> files, const Context& context) {

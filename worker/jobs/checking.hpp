@@ -10,6 +10,9 @@ namespace sinew::jobs {
 // made from.
 std::vector<controller::Setting> avatar_files(const controller::Graph& graph, const Options& options);
 
+// The first of those that is a model; empty if none is.
+std::string avatar_model(std::span<const controller::Setting> files);
+
 // Nothing if there are no files. Throws InputError.
 std::optional<controller::Hierarchy> read_avatar(std::span<const controller::Setting> files, const Context& context);
 

@@ -89,9 +89,8 @@ class ControllerBuild {
  private:
   // Only playback uses them, but a mistake should not wait for that. No model clip is converted for this.
   void try_live_effects() {
-    const auto model = std::ranges::find_if(m_avatar_files, is_model, &controller::Setting::value);
-    if (model != m_avatar_files.end())
-      PlaybackLoader(m_artifacts.surroundings(), m_context).prepare({m_graph, m_job.source, model->value});
+    const std::string model = avatar_model(m_avatar_files);
+    if (!model.empty()) PlaybackLoader(m_artifacts.surroundings(), m_context).prepare({m_graph, m_job.source, model});
   }
 
   Requirement requirement_for(const controller::Clip& clip) const {

@@ -67,9 +67,7 @@ std::map<unity::FileId, Link> inner_clips(const Graph& graph, const std::string&
 
 // The avatar that is named for the lints, or else the model that the first clip is made for.
 std::string usual_model(const Graph& graph, const Options& options) {
-  for (const controller::Setting& file : avatar_files(graph, options)) {
-    if (is_model(file.value)) return file.value;
-  }
+  if (std::string model = avatar_model(avatar_files(graph, options)); !model.empty()) return model;
   for (const controller::Clip& clip : graph.clips) {
     if (clip.model.empty()) continue;
     const Options own = read_options({clip.model, "", clip.options, clip.origin});
